@@ -1,0 +1,100 @@
+/* Wiping, comparing and selecting secret bytes. nttc_name_secret.h describes each function. */
+
+#include "nttc_name_macros.inc"
+
+/* Repeats the loop at `label` until r21:r20 has run out. Enter the loop here. */
+.macro count_down label
+  subi r20, 1
+  sbci r21, 0
+  brcc \label
+.endm
+
+function nttc_name_secret_wipe
+  movw r26, r24
+  movw r20, r22
+  lsr r21
+  ror r20
+  brcc 2f
+  st X+, r1
+  rjmp 2f
+1:
+  st X+, r1
+  st X+, r1
+2:
+  count_down 1b
+  ret
+end_function nttc_name_secret_wipe
+
+function nttc_name_secret_wipe_stack_to
+  movw r20, r24
+  in r24, SPL
+  in r25, SPH
+  sub r24, r20
+  sbc r25, r21
+  brcc nttc_name_secret_wipe_stack
+  clr r24
+  clr r25
+end_function nttc_name_secret_wipe_stack_to
+
+/* Shares the section of the function above, which runs into it. Zeros are pushed and not stored,
+   so an interrupt never finds its own frame in the way. */
+  .global nttc_name_secret_wipe_stack
+  .type nttc_name_secret_wipe_stack, @function
+nttc_name_secret_wipe_stack:
+  .irp register, r0, r18, r19, r22, r23, r26, r27, r30, r31
+  mov \register, r1
+  .endr
+  clt
+  movw r20, r24
+  rjmp 2f
+1:
+  push r1
+2:
+  count_down 1b
+  movw r20, r24
+  rjmp 4f
+3:
+  pop r0
+4:
+  count_down 3b
+  ret
+end_function nttc_name_secret_wipe_stack
+
+function nttc_name_secret_differs
+  movw r26, r24
+  movw r30, r22
+  clr r22
+  rjmp 2f
+1:
+  ld r0, X+
+  ld r23, Z+
+  eor r0, r23
+  or r22, r0
+2:
+  count_down 1b
+  clr r24
+  clr r25
+  cp r1, r22
+  sbc r24, r1
+  ret
+end_function nttc_name_secret_differs
+
+function nttc_name_secret_select
+  movw r26, r24
+  movw r30, r22
+  rjmp 2f
+1:
+  ld r0, X
+  ld r23, Z+
+  eor r23, r0
+  and r23, r18
+  eor r0, r23
+  st X+, r0
+2:
+  count_down 1b
+  ret
+end_function nttc_name_secret_select
+
+function nttc_name_mark_public
+  ret
+end_function nttc_name_mark_public

@@ -1,0 +1,27 @@
+/* Handling of secret bytes. These are in assembly, so that no C compiler drops a wipe or turns a
+   mask into a branch. Their time depends on the length alone. */
+#ifndef NTTC_NAME_SECRET_H
+#define NTTC_NAME_SECRET_H
+
+#include <stdint.h>
+
+void nttc_name_secret_wipe(void *bytes, uint16_t length);
+
+/* Zeroes the call-clobbered registers, and the `length` bytes of stack below this call's return
+   address: what functions that have returned left behind. It takes that much stack itself. */
+void nttc_name_secret_wipe_stack(uint16_t length);
+
+/* The same, for the stack above `floor`, an earlier value of the stack pointer. */
+void nttc_name_secret_wipe_stack_to(uint16_t floor);
+
+/* 0xff if the two strings differ, and 0 if they are equal. */
+uint8_t nttc_name_secret_differs(const void *a, const void *b, uint16_t length);
+
+/* Copies `from` over `to` if `mask` is 0xff, and leaves `to` as it is if `mask` is 0. */
+void nttc_name_secret_select(void *to, const void *from, uint16_t length, uint8_t mask);
+
+/* Does nothing on the device. `nttc check` watches for this call, and from then on lets branches
+   depend on these bytes. */
+void nttc_name_mark_public(const void *bytes, uint16_t length);
+
+#endif
