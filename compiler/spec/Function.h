@@ -50,7 +50,7 @@ struct Expression {
     Decompress, ///< round(y q / 2^d), for a Bits argument y.
     Truncate,   ///< x >> d, for x in [0, q).
     Recentre,   ///< y 2^d + 2^(d-1), for a Bits argument y.
-    Exceeds,    ///< 1 where a Bits argument is q or more, else 0.
+    Exceeds,    ///< 1 where y 2^d is q or more, else 0, for a Bits argument y.
     DecodePair, ///< n/2 values: 1 where |x[i] - h| + |x[i + n/2] - h| < h = (q - 1) / 2, else 0.
   };
   Kind kind = Kind::Argument;
@@ -81,6 +81,10 @@ constexpr unsigned kMaxArguments = 7;
 struct Spec;
 using NamedConstants = std::map<std::string, std::vector<int64_t>>;
 
+/// Refuses a name that is no identifier, or that every library defines.
+llvm::Error checkFunctionName(llvm::StringRef name, const Place &place);
+llvm::Error nameIsTaken(llvm::StringRef name, const Place &place);
+
 /// Parses "(a: ntt, e: small(54)) -> a * ntt(e)". `place` is that of the text's first character.
 /// With `output = "lazy"`, `ntt` arguments are lazy.
 llvm::Expected<Function> parseFunction(const Spec &spec, llvm::StringRef name, llvm::StringRef text,
@@ -90,8 +94,8 @@ llvm::Expected<Function> parseFunction(const Spec &spec, llvm::StringRef name, l
 ///   "chunk(32) (a: ntt words local, t: ntt bits(12), sum: ntt lazy) -> a * t + sum as lazy"
 /// A domain is followed, and `as` gives the result, any of `words`, `bits(d)`, `lazy` and `local`;
 /// `small(B)` may be `local`. Nothing is lazy unless it says so. The further functions are
-/// compress(x, d), decompress(y, d), truncate(x, d), recentre(y, d), exceeds(y) and decode_pair(x).
-/// `constants` names transforms that are kept in flash.
+/// compress(x, d), decompress(y, d), truncate(x, d), recentre(y, d), exceeds(y), exceeds(y, d) and
+/// decode_pair(x). `constants` names transforms that are kept in flash.
 llvm::Expected<Function> parseSchemeFunction(const Spec &spec, llvm::StringRef name,
                                              llvm::StringRef text,
                                              const NamedConstants &constants = {});

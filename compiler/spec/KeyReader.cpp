@@ -1,0 +1,148 @@
+#include "compiler/spec/KeyReader.h"
+
+#include "compiler/spec/Words.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include <array>
+#include <cmath>
+
+namespace nttc {
+namespace {
+
+constexpr std::array<llvm::StringRef, 3> kTables{"budget", "functions", "scheme"};
+
+/// The table and the key within it. The table of a key at the top is empty.
+std::pair<llvm::StringRef, llvm::StringRef> splitKey(llvm::StringRef key) {
+  return key.contains('.') ? key.split('.') : std::pair{llvm::StringRef(), key};
+}
+
+} // namespace
+
+void KeyReader::allowOnly(llvm::ArrayRef<llvm::StringRef> known) {
+  for (const auto &[key, setting] : settings) {
+    if (llvm::is_contained(kTables, key)) {
+      if (setting.kind != Setting::Kind::Table && setting.kind != Setting::Kind::Default)
+        failAt(setting.keyPlace, quote(key) + " must be a table",
+               "write [" + key + "] on a line of its own, and its keys below it");
+    } else if (!llvm::is_contained(known, key) && !key.starts_with(kFunctionsPrefix)) {
+      refuseKey(key, setting.keyPlace, known);
+    }
+  }
+}
+
+void KeyReader::refuseKey(llvm::StringRef key, const Place &place,
+                          llvm::ArrayRef<llvm::StringRef> known) {
+  auto [table, leaf] = splitKey(key);
+  if (!table.empty() && !llvm::is_contained(kTables, table)) {
+    failAt(place, "unknown table " + quote(table),
+           didYouMean(table, kTables) + "the tables are " + llvm::join(kTables, ", "));
+    return;
+  }
+  std::vector<llvm::StringRef> siblings;
+  for (llvm::StringRef candidate : known) {
+    auto [home, name] = splitKey(candidate);
+    if (home == table)
+      siblings.push_back(name);
+    else if (name == leaf)
+      failAt(place, "the key " + quote(leaf) + " is in the wrong place",
+             "did you mean " + quote(candidate) + "? it belongs " +
+                 (home.empty() ? "above the first table" : "under [" + home.str() + "]"));
+  }
+  if (table.empty())
+    llvm::append_range(siblings, kTables);
+  failAt(place, "unknown key " + quote(key),
+         didYouMean(leaf, siblings) + "the keys here are " + llvm::join(siblings, ", "));
+}
+
+bool KeyReader::has(const std::string &key) const {
+  auto found = settings.find(key);
+  return found != settings.end() && found->second.kind != Setting::Kind::Default;
+}
+
+bool KeyReader::hasTable(const std::string &name) const {
+  return has(name) || llvm::any_of(llvm::make_first_range(settings), [&](const std::string &key) {
+           return key.starts_with(name + ".") && has(key);
+         });
+}
+
+std::optional<std::string> KeyReader::text(const std::string &key) {
+  if (!has(key))
+    return std::nullopt;
+  const Setting &setting = settings.at(key);
+  if (setting.kind == Setting::Kind::Text || setting.kind == Setting::Kind::Literal)
+    return setting.text;
+  fail(key, quote(key) + " takes one number or string, not an array, table or date",
+       "give it a single value");
+  return std::nullopt;
+}
+
+std::optional<int64_t> KeyReader::integer(const std::string &key) {
+  std::optional<std::string> written = text(key);
+  if (!written)
+    return std::nullopt;
+  std::optional<int64_t> value = parseInteger(*written);
+  if (!value)
+    fail(key, key + " must be a whole number of at most 63 bits, not " + quote(*written),
+         "write it in decimal or hexadecimal, as in 256 or 0x100");
+  return value;
+}
+
+std::optional<unsigned> KeyReader::integerIn(const std::string &key, unsigned least,
+                                             unsigned most) {
+  std::optional<int64_t> value = integer(key);
+  if (!value)
+    return std::nullopt;
+  if (*value >= int64_t{least} && *value <= int64_t{most})
+    return static_cast<unsigned>(*value);
+  fail(key, key + " = " + llvm::Twine(*value) + " is out of range",
+       "give a number from " + llvm::Twine(least) + " to " + llvm::Twine(most));
+  return std::nullopt;
+}
+
+std::optional<double> KeyReader::positiveReal(const std::string &key) {
+  std::optional<std::string> written = text(key);
+  if (!written)
+    return std::nullopt;
+  double value = 0;
+  if (std::optional<int64_t> whole = parseInteger(*written))
+    value = static_cast<double>(*whole);
+  else if (llvm::StringRef(*written).trim().getAsDouble(value))
+    value = 0;
+  if (std::isfinite(value) && value > 0)
+    return value;
+  fail(key, key + " must be a positive number, not " + quote(*written),
+       "write it with a decimal point, as in 11.31");
+  return std::nullopt;
+}
+
+unsigned KeyReader::choice(const std::string &key, llvm::ArrayRef<llvm::StringRef> choices) {
+  std::optional<std::string> written = text(key);
+  if (!written)
+    return 0;
+  llvm::StringRef word = llvm::StringRef(*written).trim();
+  for (auto [index, candidate] : llvm::enumerate(choices))
+    if (word.equals_insensitive(candidate))
+      return index;
+  fail(key, "unknown value " + quote(word) + " for " + key,
+       didYouMean(word, choices) + key + " is " + listChoices(choices));
+  return 0;
+}
+
+void KeyReader::fail(const std::string &key, const llvm::Twine &cause, const llvm::Twine &remedy) {
+  failAt(has(key) ? settings.at(key).valuePlace : file, cause, remedy);
+}
+
+void KeyReader::failAt(const Place &place, const llvm::Twine &cause, const llvm::Twine &remedy) {
+  if (!failure)
+    failure = {place, cause.str(), remedy.str()};
+}
+
+llvm::Error KeyReader::error() const {
+  if (!failure)
+    return llvm::Error::success();
+  return inputError(failure->place, failure->cause, failure->remedy);
+}
+
+} // namespace nttc

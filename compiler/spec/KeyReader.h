@@ -1,0 +1,47 @@
+// Typed access to the keys of a spec.
+#pragma once
+
+#include "compiler/spec/Settings.h"
+
+#include <optional>
+
+namespace nttc {
+
+/// Keeps the first error, so that a run of keys is read without a test after each.
+/// A key that is absent or wrong has no value.
+class KeyReader {
+public:
+  KeyReader(const Settings &settings, Place file) : settings(settings), file(std::move(file)) {}
+
+  /// Refuses every key but `known` and those of [functions].
+  void allowOnly(llvm::ArrayRef<llvm::StringRef> known);
+
+  [[nodiscard]] bool has(const std::string &key) const;
+  [[nodiscard]] bool hasTable(const std::string &name) const;
+  std::optional<std::string> text(const std::string &key);
+  std::optional<int64_t> integer(const std::string &key);
+  std::optional<unsigned> integerIn(const std::string &key, unsigned least, unsigned most);
+  std::optional<double> positiveReal(const std::string &key);
+  /// The index of the value among `choices`. The first is the default.
+  unsigned choice(const std::string &key, llvm::ArrayRef<llvm::StringRef> choices);
+
+  /// Records an error at the value of `key`, or at the file if the key is absent.
+  void fail(const std::string &key, const llvm::Twine &cause, const llvm::Twine &remedy);
+  [[nodiscard]] bool failed() const { return failure.has_value(); }
+  [[nodiscard]] llvm::Error error() const;
+
+private:
+  struct Failure {
+    Place place;
+    std::string cause;
+    std::string remedy;
+  };
+  void failAt(const Place &place, const llvm::Twine &cause, const llvm::Twine &remedy);
+  void refuseKey(llvm::StringRef key, const Place &place, llvm::ArrayRef<llvm::StringRef> known);
+
+  const Settings &settings;
+  Place file;
+  std::optional<Failure> failure;
+};
+
+} // namespace nttc

@@ -1,0 +1,12 @@
+// The keys that define a spec's ring and its transform.
+#pragma once
+
+#include "compiler/spec/KeyReader.h"
+#include "compiler/spec/Spec.h"
+
+namespace nttc {
+
+/// Fills in n, q, wrap, layers, root and order. `spec.scheme` is known, and may fix them.
+void readRing(KeyReader &keys, Spec &spec);
+
+} // namespace nttc

@@ -1,0 +1,37 @@
+// The keys of a spec and of its overrides, before they have a meaning.
+#pragma once
+
+#include "compiler/spec/InputError.h"
+
+#include "llvm/ADT/ArrayRef.h"
+
+#include <map>
+
+namespace nttc {
+
+struct Setting {
+  enum class Kind : uint8_t {
+    Text,    ///< A string, or the value of an override.
+    Literal, ///< A number or a boolean.
+    Table,
+    Other,   ///< An array, a date or a time.
+    Default, ///< Taken back by an override without a value.
+  };
+  Kind kind = Kind::Text;
+  /// Literals are held as text too, so that a number means the same in quotes.
+  std::string text;
+  Place keyPlace;
+  Place valuePlace;
+  /// Of the first character inside a string's quotes.
+  Place textPlace;
+};
+
+/// By dotted key, in lower case but for the names of functions.
+using Settings = std::map<std::string, Setting>;
+
+constexpr llvm::StringRef kFunctionsPrefix = "functions.";
+
+llvm::Expected<Settings> readSettings(llvm::StringRef bytes, llvm::StringRef fileName,
+                                      llvm::ArrayRef<std::string> overrides);
+
+} // namespace nttc

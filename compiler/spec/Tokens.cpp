@@ -1,0 +1,68 @@
+#include "compiler/spec/Tokens.h"
+
+#include "compiler/spec/Words.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace nttc {
+namespace {
+
+llvm::Expected<Token> firstToken(llvm::StringRef text, const Place &place) {
+  llvm::StringRef word = text.take_while(isIdentifierCharacter);
+  if (isIdentifier(word))
+    return Token{Token::Kind::Name, word.str(), 0, place};
+  if (std::optional<int64_t> value = parseInteger(word))
+    return Token{Token::Kind::Number, word.str(), *value, place};
+  if (!word.empty())
+    return inputError(place, quote(word) + " is not a whole number of at most 63 bits",
+                      "write a product with *, as in 2 * a");
+  if (text.starts_with("->"))
+    return Token{Token::Kind::Symbol, "->", 0, place};
+  if (llvm::StringRef("()+-*,:").contains(text.front()))
+    return Token{Token::Kind::Symbol, text.take_front().str(), 0, place};
+  return inputError(place, "unexpected character at " + quote(text.take_until(llvm::isSpace)),
+                    "a function uses + - *, parentheses, whole numbers, ntt() and intt()");
+}
+
+} // namespace
+
+llvm::Expected<std::vector<Token>> tokenize(llvm::StringRef text, Place place, size_t mostTokens) {
+  std::vector<Token> tokens;
+  while (!text.empty()) {
+    size_t length = 1;
+    if (!llvm::isSpace(text.front())) {
+      if (tokens.size() == mostTokens)
+        return inputError(place, "the function is too long", "split it into several functions");
+      llvm::Expected<Token> token = firstToken(text, place);
+      if (!token)
+        return token.takeError();
+      length = token->text.size();
+      tokens.push_back(std::move(*token));
+    }
+    place.column += length;
+    if (text.front() == '\n' && place.line != 0)
+      place = {place.file, place.line + 1, 1};
+    text = text.drop_front(length);
+  }
+  tokens.push_back({Token::Kind::End, "", 0, place});
+  return tokens;
+}
+
+std::string spell(const std::vector<Token> &tokens) {
+  std::string line;
+  bool afterOperand = false;
+  bool afterName = false;
+  bool glued = true;
+  for (const Token &token : tokens) {
+    llvm::StringRef text = token.text;
+    if (!glued && !llvm::StringRef("),:").contains(text) && !(afterName && text == "("))
+      line += ' ';
+    line += token.kind == Token::Kind::Number ? std::to_string(token.value) : token.text;
+    glued = text == "(" || (text == "-" && !afterOperand);
+    afterName = token.kind == Token::Kind::Name;
+    afterOperand = token.kind != Token::Kind::Symbol || text == ")";
+  }
+  return llvm::StringRef(line).rtrim().str();
+}
+
+} // namespace nttc
