@@ -1,6 +1,6 @@
 /* Wiping, comparing and selecting secret bytes. nttc_name_secret.h describes each function. */
 
-#include "nttc_name_macros.inc"
+#include "nttc_name_macros.h"
 
 /* Repeats the loop at `label` until r21:r20 has run out. Enter the loop here. */
 .macro count_down label
@@ -95,6 +95,6 @@ function nttc_name_secret_select
   ret
 end_function nttc_name_secret_select
 
-function nttc_name_mark_public
+function nttc_name_declassify
   ret
-end_function nttc_name_mark_public
+end_function nttc_name_declassify

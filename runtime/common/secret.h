@@ -5,6 +5,10 @@
 
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 void nttc_name_secret_wipe(void *bytes, uint16_t length);
 
 /* Zeroes the call-clobbered registers, and the `length` bytes of stack below this call's return
@@ -22,6 +26,10 @@ void nttc_name_secret_select(void *to, const void *from, uint16_t length, uint8_
 
 /* Does nothing on the device. `nttc check` watches for this call, and from then on lets branches
    depend on these bytes. */
-void nttc_name_mark_public(const void *bytes, uint16_t length);
+void nttc_name_declassify(const void *bytes, uint16_t length);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

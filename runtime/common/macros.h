@@ -1,4 +1,5 @@
 /* Assembler macros for the runtime. Both avr-gcc and clang accept them. */
+/* clang-format off */
 
 #define SPL 0x3d
 #define SPH 0x3e
