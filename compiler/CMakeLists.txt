@@ -1,6 +1,16 @@
+# The files under runtime/ are part of the compiler, so an installation has none to find.
+set(runtime_root ${PROJECT_SOURCE_DIR}/runtime)
+file(GLOB_RECURSE runtime_files CONFIGURE_DEPENDS RELATIVE ${runtime_root} ${runtime_root}/*)
+list(TRANSFORM runtime_files PREPEND ${runtime_root}/ OUTPUT_VARIABLE runtime_paths)
+add_custom_command(OUTPUT EmbeddedRuntime.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${runtime_root} "-DFILES=${runtime_files}"
+          -DOUTPUT=EmbeddedRuntime.cpp -P ${PROJECT_SOURCE_DIR}/cmake/EmbedFiles.cmake
+  DEPENDS ${runtime_paths} ${PROJECT_SOURCE_DIR}/cmake/EmbedFiles.cmake
+  VERBATIM)
+
 # What needs no MLIR: specs, number theory, parts, schemes and the files of a generated library.
 file(GLOB front_sources CONFIGURE_DEPENDS spec/*.cpp math/*.cpp target/*.cpp scheme/*.cpp library/*.cpp)
-add_library(NttcFront STATIC ${front_sources})
+add_library(NttcFront STATIC ${front_sources} EmbeddedRuntime.cpp)
 target_compile_definitions(NttcFront PRIVATE TOML_EXCEPTIONS=0 NTTC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(NttcFront PUBLIC LLVM)
 

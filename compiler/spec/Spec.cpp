@@ -186,7 +186,7 @@ llvm::Expected<Spec> readSpec(llvm::StringRef bytes, llvm::StringRef fileName,
   keys.allowOnly(llvm::to_vector(llvm::concat<const llvm::StringRef>(kCommonKeys, kRingLweKeys)));
   spec.name = readName(keys, fileName);
   spec.device = readDevice(keys);
-  spec.layout = static_cast<Layout>(keys.choice("layout", {"word", "planar", "packed"}));
+  spec.layout = static_cast<Layout>(keys.choice("layout", kLayoutNames));
   spec.lazyOutput = keys.choice("output", {"canonical", "lazy"}) != 0;
   spec.optimizeSize = keys.choice("optimize", {"speed", "size"}) != 0;
   spec.farTables = keys.choice("tables", {"near", "far"}) != 0;

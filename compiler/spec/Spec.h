@@ -5,6 +5,7 @@
 #include "compiler/spec/InputError.h"
 #include "compiler/target/Device.h"
 
+#include <array>
 #include <bit>
 #include <map>
 #include <optional>
@@ -14,6 +15,10 @@
 namespace nttc {
 
 enum class Layout : uint8_t { Word, Planar, Packed };
+constexpr std::array<llvm::StringRef, 3> kLayoutNames{"word", "planar", "packed"};
+inline llvm::StringRef layoutName(Layout layout) {
+  return kLayoutNames.at(static_cast<size_t>(layout));
+}
 
 struct SchemeSpec {
   enum class Kind : uint8_t { RingLwe, MlKem512, MlKem768, MlKem1024 };

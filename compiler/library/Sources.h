@@ -1,0 +1,24 @@
+// The files of a generated library.
+#pragma once
+
+#include "compiler/Compile.h"
+#include "compiler/library/Runtime.h"
+
+namespace nttc {
+
+/// NAME.h.
+std::string writeHeader(const Spec &spec, const Library &library);
+
+/// NAME.S: a guard against parts that it would not work on, then the kernels.
+std::string writeAssembly(const Spec &spec, const Kernels &kernels);
+
+/// NAME_self_test.c, with answers that come from the transform's definition.
+std::string writeSelfTest(const Spec &spec);
+
+/// What a scheme adds.
+Files writeSchemeFiles(const Spec &spec, const SchemePlan &plan);
+
+/// What Make, CMake, Arduino and PlatformIO need to build `files`, and the examples.
+Files writeBuildFiles(const Spec &spec, const Files &files);
+
+} // namespace nttc
