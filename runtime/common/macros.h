@@ -1,4 +1,10 @@
-/* Assembler macros for the runtime. Both avr-gcc and clang accept them. */
+/* Macros for the runtime's C and assembly. Both avr-gcc and clang accept them. */
+#ifndef __ASSEMBLER__
+
+/* A function that keeps a frame of its own, in a section that --gc-sections can drop. */
+#define SEPARATE(name) __attribute__((noinline, section(".text." #name)))
+
+#else
 /* clang-format off */
 
 #define SPL 0x3d
@@ -16,3 +22,5 @@
 .macro end_function name
   .size \name, . - \name
 .endm
+
+#endif

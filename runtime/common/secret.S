@@ -60,6 +60,18 @@ nttc_name_secret_wipe_stack:
   ret
 end_function nttc_name_secret_wipe_stack
 
+function nttc_name_secret_copy
+  movw r26, r24
+  movw r30, r22
+  rjmp 2f
+1:
+  ld r0, Z+
+  st X+, r0
+2:
+  count_down 1b
+  ret
+end_function nttc_name_secret_copy
+
 function nttc_name_secret_differs
   movw r26, r24
   movw r30, r22

@@ -18,6 +18,9 @@ void nttc_name_secret_wipe_stack(uint16_t length);
 /* The same, for the stack above `floor`, an earlier value of the stack pointer. */
 void nttc_name_secret_wipe_stack_to(uint16_t floor);
 
+/* Unlike memcpy, this is never inlined, and the stack wipe clears the one register that it uses. */
+void nttc_name_secret_copy(void *to, const void *from, uint16_t length);
+
 /* 0xff if the two strings differ, and 0 if they are equal. */
 uint8_t nttc_name_secret_differs(const void *a, const void *b, uint16_t length);
 

@@ -1,0 +1,415 @@
+/* Keccak-f[1600] of FIPS 202, in constant time.
+
+   The state is bit-interleaved. Slice s, for s from 0 to 7, is 25 bytes, one for each lane, and bit
+   i of such a byte is bit 8i + s of the lane. Then:
+
+   - a slice fits the registers, where chi, iota and theta need nothing else but five column
+     parities of the slice before it;
+   - rho sends each byte whole to another slice and rotates it within itself, and pi only chooses
+     its address.
+
+   So a round loads and stores each byte once. It does so as a pass of chi, iota, theta, rho, pi from
+   one buffer to the other. The first of 25 passes lacks chi and iota; the last has nothing else.
+
+   A buffer holds slices 7 down to 0, and five more bytes. A pass leaves the parities of a slice where
+   that slice was, 25 bytes above the next one; the five bytes serve slice 0 in the same way. */
+
+#include "nttc_name_macros.h"
+
+#define RAMPZ 0x3b
+
+#define SLICE_BYTES 25
+#define STATE_BYTES 200
+#define BUFFER_BYTES 205
+#define ROUNDS 24
+#define SLICE_AT(s) (SLICE_BYTES * (7 - (s)))
+
+/* Lane x + 5y of the slice in hand. Rows 0 and 1, and rows 2 and 3, lie in pairs for movw.
+   Y points to the source, Z to the destination, and r0, r1 and r27 are free. */
+#define LANE(x, y) (2 + 10 * ((y) / 2) + ((x) % 5) * (2 - (y) / 4) + (y) % 2)
+
+/* The AVR has no and-not. With these lanes held complemented, chi gets by with and, or, and 7
+   complements in place of 25. Theta, rho and pi turn the first set into the second. */
+#define COMPLEMENTED_AFTER_CHI 0x0146311
+#define COMPLEMENTED_BEFORE_CHI 0x09d2ab4
+#define AFTER(x, y) ((COMPLEMENTED_AFTER_CHI >> ((x) % 5 + 5 * (y))) & 1)
+#define BEFORE(x, y) ((COMPLEMENTED_BEFORE_CHI >> ((x) % 5 + 5 * (y))) & 1)
+
+/* ---- Moving slices ---- */
+
+.macro load_rows rows:vararg
+  .irp row, \rows
+  .irp column, 0, 1, 2, 3, 4
+  ldd LANE(\column, \row), Y + \column + 5 * \row
+  .endr
+  .endr
+.endm
+
+.macro store_slice
+  .irp row, 0, 1, 2, 3, 4
+  .irp column, 0, 1, 2, 3, 4
+  std Y + \column + 5 * \row, LANE(\column, \row)
+  .endr
+  .endr
+.endm
+
+.macro complement_lanes
+  .irp row, 0, 1, 2, 3, 4
+  .irp column, 0, 1, 2, 3, 4
+  .if AFTER(\column, \row)
+  com LANE(\column, \row)
+  .endif
+  .endr
+  .endr
+.endm
+
+.macro advance low, high, bytes
+  subi \low, (-(\bytes)) & 0xff
+  sbci \high, ((-(\bytes)) >> 8) & 0xff
+.endm
+
+/* ---- Chi, on `rows` rows at once, from row `first` ---- */
+
+/* Register `term` becomes ~a[column + 1] & a[column + 2], or its complement. */
+.macro chi_term term, column, first, rows
+  .if \rows == 2
+  movw \term, LANE(\column + 1, \first)
+  .else
+  mov \term, LANE(\column + 1, \first)
+  .endif
+  .set .Lrow, \first
+  .rept \rows
+  .if BEFORE(\column + 1, .Lrow) == BEFORE(\column + 2, .Lrow)
+  com (\term + .Lrow - \first)
+  .endif
+  .if BEFORE(\column + 2, .Lrow)
+  or (\term + .Lrow - \first), LANE(\column + 2, .Lrow)
+  .else
+  and (\term + .Lrow - \first), LANE(\column + 2, .Lrow)
+  .endif
+  .set .Lrow, .Lrow + 1
+  .endr
+.endm
+
+.macro chi_add term, column, first, rows
+  .set .Lrow, \first
+  .rept \rows
+  eor LANE(\column, .Lrow), (\term + .Lrow - \first)
+  .if BEFORE(\column, .Lrow) ^ BEFORE(\column + 2, .Lrow) ^ AFTER(\column, .Lrow)
+  com LANE(\column, .Lrow)
+  .endif
+  .set .Lrow, .Lrow + 1
+  .endr
+.endm
+
+.macro chi first, rows, term, term3, term4
+  chi_term \term3, 3, \first, \rows
+  chi_term \term4, 4, \first, \rows
+  .irp column, 0, 1, 2
+  chi_term \term, \column, \first, \rows
+  chi_add \term, \column, \first, \rows
+  .endr
+  chi_add \term3, 3, \first, \rows
+  chi_add \term4, 4, \first, \rows
+.endm
+
+/* Loads the slice at Y, with chi, and iota from r27. Row 4 lends its registers to the others. */
+.macro load_with_chi_and_iota
+  load_rows 0, 1, 2, 3
+  chi 0, 2, 0, 22, 24
+  chi 2, 2, 0, 22, 24
+  eor LANE(0, 0), r27
+  load_rows 4
+  chi 4, 1, 0, 1, 27
+.endm
+
+/* ---- Theta ---- */
+
+.macro parity register, column
+  mov \register, LANE(\column, 0)
+  .irp row, 1, 2, 3, 4
+  eor \register, LANE(\column, \row)
+  .endr
+.endm
+
+.macro save_parity register, column
+  parity \register, \column
+  std Y + \column, \register
+.endm
+
+/* `left` is this slice's parity of the column to the left. */
+.macro theta_column column, left
+  ldd r27, Y + SLICE_BYTES + (\column + 1) % 5
+  eor r27, \left
+  .irp row, 0, 1, 2, 3, 4
+  eor LANE(\column, \row), r27
+  .endr
+.endm
+
+/* Each parity is taken just before its column changes, so two registers hold them all. */
+.macro theta
+  save_parity r0, 4
+  save_parity r1, 0
+  theta_column 0, r0
+  save_parity r0, 1
+  theta_column 1, r1
+  save_parity r1, 2
+  theta_column 2, r0
+  save_parity r0, 3
+  theta_column 3, r1
+  theta_column 4, r0
+.endm
+
+/* ---- Rho and pi ---- */
+
+/* Stores `register` at Z + `offset`, rotated left. r2 is 0 and r27 is 4. */
+.macro store_rotated offset, register, bits
+  .if \bits >= 3 && \bits <= 6
+  swap \register
+  .endif
+  .if \bits % 4 == 1
+  lsl \register
+  adc \register, r2
+  .elseif \bits % 4 == 3
+  mov r0, \register
+  lsr r0
+  ror \register
+  .endif
+  .if \bits % 4 == 2
+  mul \register, r27
+  or r0, r1
+  std Z + \offset, r0
+  .else
+  std Z + \offset, \register
+  .endif
+.endm
+
+/* Z points .Lwindow bytes into the destination, and std reaches 63 further. */
+.macro move_window to
+  advance r30, r31, (\to - .Lwindow)
+  .set .Lwindow, \to
+.endm
+
+/* Stores the bytes of slice `from` that rho sends `step` slices on. */
+.macro scatter_step from, step
+  .set .Lslice, SLICE_AT((\from + \step) % 8)
+  .if .Lslice < .Lwindow || .Lslice > .Lwindow + 64 - SLICE_BYTES
+  .if .Lslice < SLICE_BYTES
+  move_window 0
+  .else
+  move_window (.Lslice - SLICE_BYTES)
+  .endif
+  .endif
+  .set .Llane, 0
+  .irp rho, 0,1,62,28,27, 36,44,6,55,20, 3,10,43,25,39, 41,45,15,21,8, 18,2,61,56,14
+  .if \rho % 8 == \step
+  .set .Lx, .Llane % 5
+  .set .Ly, .Llane / 5
+  .set .Loffset, .Lslice - .Lwindow + .Ly + 5 * ((2 * .Lx + 3 * .Ly) % 5)
+  .set .Lregister, LANE(.Lx, .Ly)
+  .set .Lbits, (\from + \rho) / 8 % 8
+  store_rotated .Loffset, .Lregister, .Lbits
+  .if .Llane == 0
+  clr r2
+  .endif
+  .endif
+  .set .Llane, .Llane + 1
+  .endr
+.endm
+
+.macro rho_and_pi slice
+  ldi r27, 4
+  .irp step, 0, 1, 2, 3, 4, 5, 6, 7
+  scatter_step \slice, \step
+  .endr
+.endm
+
+/* ---- Iota ---- */
+
+/* A round constant has bits 0, 1 and 3, which are bit 0 of those slices, and bits 7, 15, 31 and 63,
+   which are bits 0, 1, 3 and 7 of slice 7. They come from the shift register of FIPS 202. */
+.macro next_constant_bit symbol, position
+  .set \symbol, \symbol | ((.Lshift_register & 1) << \position)
+  .set .Lshift_register, (.Lshift_register << 1) ^ ((.Lshift_register >> 7) * 0x171)
+.endm
+
+  .section .progmem.nttc_name_keccak_iota,"a",@progbits
+  .type nttc_name_keccak_iota, @object
+nttc_name_keccak_iota:
+  .byte 0, 0, 0, 0
+  .set .Lshift_register, 1
+  .rept ROUNDS
+  .irp slice, 0, 1, 3, 7
+  .set .Liota\slice, 0
+  .endr
+  .irp slice, 0, 1, 3
+  next_constant_bit .Liota\slice, 0
+  .endr
+  .irp position, 0, 1, 3, 7
+  next_constant_bit .Liota7, \position
+  .endr
+  .byte .Liota3, .Liota1, .Liota0, .Liota7
+  .endr
+  .size nttc_name_keccak_iota, . - nttc_name_keccak_iota
+
+/* Of the four bytes at offset r24 of the table, pushes those for slices 3, 1 and 0, and leaves that
+   for slice 7 in r27. Where there is elpm it is used, so the table may be linked anywhere. */
+.macro fetch_iota
+  movw r22, r30
+  ldi r30, lo8(nttc_name_keccak_iota)
+  ldi r31, hi8(nttc_name_keccak_iota)
+  clr r1
+  add r30, r24
+  adc r31, r1
+#ifdef __AVR_HAVE_ELPM__
+#define READ_FLASH elpm
+  ldi r27, hh8(nttc_name_keccak_iota)
+  adc r27, r1
+  in r25, RAMPZ
+  out RAMPZ, r27
+#else
+#define READ_FLASH lpm
+#endif
+  .rept 3
+  READ_FLASH r27, Z+
+  push r27
+  .endr
+  READ_FLASH r27, Z+
+#ifdef __AVR_HAVE_ELPM__
+  out RAMPZ, r25
+#endif
+  movw r30, r22
+.endm
+
+.macro next_iota slice
+  .if \slice == 0 || \slice == 1 || \slice == 3
+  pop r27
+  .else
+  clr r27
+  .endif
+.endm
+
+/* ---- The permutation ---- */
+
+.macro set_stack_pointer_to_z
+  in r0, SREG
+  cli
+  out SPL, r30
+  out SPH, r31
+  out SREG, r0
+.endm
+
+/* The pass counter, three bytes of iota and two return addresses lie below the second buffer. */
+#define BYTES_BELOW_BUFFER 10
+
+function nttc_name_keccak_permute
+  .irp register, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 28, 29
+  push \register
+  .endr
+  in r30, SPL
+  in r31, SPH
+  advance r30, r31, -BUFFER_BYTES
+  set_stack_pointer_to_z
+
+  /* Lower the sponge's stack_floor, which follows its buffer. */
+  movw r28, r24
+  advance r28, r29, BUFFER_BYTES
+  movw r26, r30
+  sbiw r26, BYTES_BELOW_BUFFER
+  ld r22, Y
+  ldd r23, Y + 1
+  cp r26, r22
+  cpc r27, r23
+  brcc 1f
+  st Y, r26
+  std Y + 1, r27
+1:
+  movw r28, r24
+  adiw r30, 1
+  clr r24
+  set                                   /* T marks the first pass. */
+
+.Lpass:
+  push r24
+  fetch_iota
+  cpi r24, 4 * ROUNDS
+  brne 1f
+  rjmp .Llast_pass
+1:
+  /* Slice 0 needs the parities of slice 7, one bit further round. So slice 7 takes chi first, and
+     waits in memory for its theta. */
+  rcall .Lload
+  store_slice
+  advance r28, r29, SLICE_AT(0)
+  clr r1
+  .irp column, 0, 1, 2, 3, 4
+  parity r0, \column
+  lsl r0
+  adc r0, r1
+  std Y + SLICE_BYTES + \column, r0
+  .endr
+
+  .set .Lwindow, 0
+  .irp slice, 0, 1, 2, 3, 4, 5, 6
+  next_iota \slice
+  rcall .Lload_with_theta
+  rho_and_pi \slice
+  sbiw r28, SLICE_BYTES
+  .endr
+  load_rows 0, 1, 2, 3, 4
+  rcall .Ltheta
+  rho_and_pi 7
+
+  move_window 0
+  movw r0, r28
+  movw r28, r30
+  movw r30, r0
+  clt
+  pop r24
+  subi r24, -4
+  rjmp .Lpass
+
+  /* After an even number of passes, Y is the caller's buffer again. */
+.Llast_pass:
+  rcall .Lfinish_slice
+  advance r28, r29, STATE_BYTES
+  .irp slice, 0, 1, 2, 3, 4, 5, 6
+  sbiw r28, SLICE_BYTES
+  next_iota \slice
+  rcall .Lfinish_slice
+  .endr
+
+  advance r30, r31, (BUFFER_BYTES - 1)
+  set_stack_pointer_to_z
+  .irp register, 29, 28, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2
+  pop \register
+  .endr
+  clr r1
+  ret
+
+.Lfinish_slice:
+  rcall .Lload
+  complement_lanes
+  store_slice
+  ret
+
+.Lload:
+  brtc 1f
+.Lload_first:
+  load_rows 0, 1, 2, 3, 4
+  complement_lanes
+  ret
+1:
+  load_with_chi_and_iota
+  ret
+
+1:
+  rcall .Lload_first
+  rjmp .Ltheta
+.Lload_with_theta:
+  brts 1b
+  load_with_chi_and_iota
+.Ltheta:
+  theta
+  ret
+end_function nttc_name_keccak_permute
