@@ -85,7 +85,8 @@ static uint8_t *kept_factor(const nttc_name_kem_encryption *job, uint8_t row, ui
     return job->cache + (uint16_t)((column - FIRST_CACHED) * KEM_POLY_BYTES);
   if (!job->output || row == ROW_OF_T)
     return NULL;
-  return job->output + BORROWED_OFFSET;
+  /* `output` has moved past the earlier rows. */
+  return job->output + (uint16_t)(BORROWED_OFFSET - row * KEM_U_POLY_BYTES);
 }
 
 /* Makes NTT(y[column]) the factor. Column 0 starts a row, so it can be sampled in the sum. */
