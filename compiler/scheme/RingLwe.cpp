@@ -1,9 +1,235 @@
+// Plans a Ring-LWE library: refuses what cannot work, and gathers kernels, runtime and figures.
+#include "compiler/library/Runtime.h"
+#include "compiler/scheme/FailureRate.h"
+#include "compiler/scheme/RingLweKernels.h"
+#include "compiler/scheme/Sampler.h"
 #include "compiler/scheme/Scheme.h"
 
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <cmath>
+
 namespace nttc {
+namespace {
+
+/// Beyond either rate, the noise drowns the message.
+constexpr double kWorstBitRate = 0.01;
+constexpr double kWorstMessageRate = 0.9;
+
+/// What a generator adds to a library. Tests hold the sizes against linked firmware.
+struct Generator {
+  llvm::StringRef key;
+  unsigned keyBytes;
+  bool usesUnit;
+  unsigned stateBytes;
+  /// With the sampler that calls it, and return addresses of three bytes.
+  unsigned stackBytes;
+  /// With its tables and the most padding that they can need.
+  unsigned flashBytes;
+};
+
+Generator generatorOf(SchemeSpec::Prng prng) {
+  if (prng == SchemeSpec::Prng::Aes128Hw)
+    return {"aes128-hw", 16, true, 51, 24, 350};
+  if (prng == SchemeSpec::Prng::Aes256)
+    return {"aes256", 32, false, 278, 40, 2050};
+  return {"aes128", 16, false, 214, 40, 2050};
+}
+
+/// At -Os: the code of the scheme with a sampler, and its frames without their buffers.
+constexpr unsigned kCodeBytes = 1900;
+constexpr unsigned kFrameBytes = 96;
+
+llvm::Error checkScheme(const Spec &spec, const SchemeSpec &scheme) {
+  if (spec.cyclic)
+    return inputError(spec.placeOf("wrap"),
+                      "ring-lwe is broken in a cyclic ring, where x^n - 1 has tiny factors",
+                      "use wrap = \"negacyclic\"");
+  if (spec.n < 8 * scheme.redundancy)
+    return inputError(spec.placeOf("n"),
+                      "n = " + llvm::Twine(spec.n) + " is too small for one byte of message",
+                      "use an n of at least " + llvm::Twine(8 * scheme.redundancy));
+  if (scheme.prng == SchemeSpec::Prng::Aes128Hw && !spec.device.hasAesUnit)
+    return inputError(spec.placeOf("scheme.prng"),
+                      "aes128-hw needs an AES unit, and " + spec.device.name + " has none",
+                      "use prng = \"aes128\", or an XMEGA that has one, such as atxmega128a1");
+  if (scheme.dropBits >= spec.coeffBits())
+    return inputError(spec.placeOf("scheme.drop_bits"),
+                      "drop_bits = " + llvm::Twine(scheme.dropBits) + " leaves nothing of the " +
+                          llvm::Twine(spec.coeffBits()) + " bits of a coefficient",
+                      "drop fewer bits");
+  for (const Function &function : spec.functions) {
+    llvm::StringRef name = function.name;
+    if (llvm::is_contained({"keypair", "encrypt", "decrypt", "declassify", "prng"}, name) ||
+        name.starts_with("rlwe_") || name.starts_with("prng_") || name.starts_with("secret_"))
+      return nameIsTaken(name, function.place);
+  }
+  return llvm::Error::success();
+}
+
+/// Four digits are well above the rounding errors, so every host prints the same.
+std::string digits(double value, int count = 4) {
+  std::string text;
+  llvm::raw_string_ostream(text) << llvm::format("%.*g", count, value);
+  return text;
+}
+
+double rounded(double value) { return std::stod(digits(value)); }
+
+struct Failures {
+  double perBit = 0;
+  double perMessage = 0;
+
+  Failures(const Spec &spec, const SchemeSpec &scheme, const Sampler &sampler) {
+    std::vector<double> magnitudes;
+    llvm::transform(sampler.magnitudes, std::back_inserter(magnitudes), toDouble);
+    perBit = bitFailureRate({spec.n, spec.q, scheme.dropBits, scheme.redundancy, magnitudes});
+    const unsigned bits = spec.n / scheme.redundancy;
+    perMessage = -std::expm1(bits * std::log1p(-perBit));
+  }
+
+  [[nodiscard]] bool drownMessage() const {
+    return perBit > kWorstBitRate || perMessage > kWorstMessageRate;
+  }
+
+  [[nodiscard]] std::string text() const {
+    if (perBit == 0)
+      return llvm::formatv("fewer than 2^{0} of message bits", kLog2SmallestRate);
+    std::string messages =
+        perMessage < 1e-5 ? digits(perMessage, 3) : digits(100 * perMessage, 3) + "%";
+    return llvm::formatv("{0} of messages ({1:e3} a bit)", messages, perBit);
+  }
+};
+
+llvm::Error drowned(const Spec &spec, SchemeSpec scheme, const Sampler &sampler,
+                    const Failures &failures) {
+  std::string cause = "the noise drowns the message: decryption would fail for " + failures.text();
+  while (scheme.dropBits > 0) {
+    --scheme.dropBits;
+    if (!Failures(spec, scheme, sampler).drownMessage())
+      return inputError(spec.placeOf("scheme.drop_bits"), cause,
+                        "use a drop_bits of at most " + llvm::Twine(scheme.dropBits));
+  }
+  return inputError(noiseWidthPlace(spec), cause,
+                    scheme.redundancy == 1 ? "lower s or n, raise q, or use redundancy = 2"
+                                           : "lower s or n, or raise q");
+}
+
+/// Encryption is the deepest operation. Its kernels come on top.
+unsigned runtimeStackBytes(const Spec &spec, const SchemeSpec &scheme, const RingLweShape &shape,
+                           unsigned samplingBytes) {
+  const unsigned seedBytes = 32;
+  unsigned buffers = shape.inPlace ? spec.polyBytes() + shape.chunk : 2 * spec.polyBytes();
+  if (!shape.inPlace || scheme.dropBits > 0)
+    buffers += spec.n;
+  if (scheme.dropBits > 0)
+    buffers += shape.messageBytes;
+  return buffers + seedBytes + samplingBytes + kFrameBytes;
+}
+
+void addSources(SchemePlan &plan, const Spec &spec, const SchemeSpec &scheme,
+                const Sampler &sampler, const Failures &failures) {
+  const RingLweShape shape(spec, scheme);
+  const Generator generator = generatorOf(scheme.prng);
+  std::string macros;
+  for (const auto &[name, value] : sampler.macros)
+    macros += llvm::formatv("#define NTTC_NAME_RLWE_{0} {1}\n", name, value);
+  const Replacements values{
+      {"@S@", decimal(scheme.s)},
+      {"@N@", std::to_string(spec.n)},
+      {"@PRNG@", generator.key.str()},
+      {"@KEY_BYTES@", std::to_string(generator.keyBytes)},
+      {"@USES_UNIT@", generator.usesUnit ? "1" : "0"},
+      {"@SAMPLER@", sampler.routine},
+      {"@SAMPLER_KEY@", sampler.key},
+      {"@SAMPLER_MACROS@", macros},
+      {"@SAMPLER_STACK@", std::to_string(generator.stackBytes + sampler.extraStackBytes)},
+      {"@TAIL@", std::to_string(sampler.tail())},
+      {"@DROP_BITS@", std::to_string(scheme.dropBits)},
+      {"@REDUNDANCY@", std::to_string(scheme.redundancy)},
+      {"@IN_PLACE@", shape.inPlace ? "1" : "0"},
+      {"@CHUNK@", std::to_string(shape.chunk)},
+      {"@POLY_BYTES@", std::to_string(shape.polyBytes)},
+      {"@CIPHERTEXT_BYTES@", std::to_string(shape.ciphertextBytes)},
+      {"@MESSAGE_BYTES@", std::to_string(shape.messageBytes)},
+      {"@FAILURE@", failures.text()},
+      {"@TIMING@",
+       sampler.constantTime
+           ? "Cycles do not depend on secrets."
+           : "The cycles of key generation and encryption depend on the secret noise."}};
+  plan.declarations = runtimeFile(spec, "ring-lwe/declarations.h.in", values);
+  plan.generatedFiles["src/nttc_name_rlwe_params.h"] =
+      runtimeFile(spec, "ring-lwe/rlwe_params.h.in", values);
+  if (!sampler.tables.empty())
+    plan.generatedFiles["src/nttc_name_rlwe_tables.S"] = sampler.tableSource();
+
+  plan.runtimeFiles = {"common/macros.h",
+                       "common/secret.h",
+                       "common/secret.S",
+                       "aes/flash.h",
+                       "aes/prng.h",
+                       generator.usesUnit ? "aes/aes_unit.S" : "aes/aes.S",
+                       "sampler/sampler_macros.h",
+                       "sampler/" + sampler.routine + ".S",
+                       "ring-lwe/rlwe_kernels.h",
+                       "ring-lwe/rlwe.c"};
+  if (!generator.usesUnit)
+    plan.runtimeFiles.emplace_back("aes/aes_tables.S");
+}
+
+} // namespace
 
 llvm::Expected<SchemePlan> planRingLwe(const Spec &spec) {
-  return inputError(spec.placeOf("scheme.kind"), "this build has no ring-lwe", "update nttc");
+  const SchemeSpec scheme = spec.scheme.value_or(SchemeSpec{});
+  if (llvm::Error error = checkScheme(spec, scheme))
+    return error;
+  llvm::Expected<Sampler> sampler = planSampler(spec, scheme);
+  if (!sampler)
+    return sampler.takeError();
+  const Failures failures(spec, scheme, *sampler);
+  if (failures.drownMessage())
+    return drowned(spec, scheme, *sampler, failures);
+  llvm::Expected<std::vector<Function>> kernels = ringLweKernels(spec, scheme, sampler->tail());
+  if (!kernels)
+    return kernels.takeError();
+
+  const RingLweShape shape(spec, scheme);
+  const Generator generator = generatorOf(scheme.prng);
+  SchemePlan plan;
+  plan.kernels = {.schemeFunctions = std::move(*kernels),
+                  .runtimeFlashBytes = kCodeBytes + generator.flashBytes + sampler->tableBytes(),
+                  .runtimeStackBytes = runtimeStackBytes(
+                      spec, scheme, shape,
+                      generator.stateBytes + generator.stackBytes + sampler->extraStackBytes)};
+  addSources(plan, spec, scheme, *sampler, failures);
+
+  plan.notes = {
+      "decryption fails for " + failures.text(),
+      llvm::formatv("{0} sampler: tail {1}, {2} bytes of tables, statistical distance 2^{3:f1}{4}",
+                    sampler->key, sampler->tail(), sampler->tableBytes(), sampler->log2Distance,
+                    sampler->constantTime ? "" : ", variable time"),
+      "ring-lwe is secure against passive attackers only"};
+  const unsigned ramBytes =
+      plan.kernels.runtimeStackBytes + shape.ciphertextBytes + shape.polyBytes + shape.messageBytes;
+  if (ramBytes > spec.device.ramBytes)
+    plan.notes.push_back(llvm::formatv(
+        "warning: encryption needs about {0} bytes of RAM with its arguments, and {1} has {2}{3}",
+        ramBytes, spec.device.name, spec.device.ramBytes,
+        shape.inPlace ? "" : "; layout = \"packed\" needs less"));
+
+  plan.facts = llvm::json::Object{{"public_key_bytes", shape.polyBytes},
+                                  {"secret_key_bytes", shape.polyBytes},
+                                  {"ciphertext_bytes", shape.ciphertextBytes},
+                                  {"message_bytes", shape.messageBytes},
+                                  {"bit_failure_rate", rounded(failures.perBit)},
+                                  {"message_failure_rate", rounded(failures.perMessage)},
+                                  {"tail", sampler->tail()},
+                                  {"log2_statistical_distance", rounded(sampler->log2Distance)},
+                                  {"runtime_flash_bytes", plan.kernels.runtimeFlashBytes},
+                                  {"runtime_stack_bytes", plan.kernels.runtimeStackBytes}};
+  return plan;
 }
 
 } // namespace nttc

@@ -1,0 +1,25 @@
+// How often Ring-LWE decrypts to another message.
+#pragma once
+
+#include "llvm/ADT/ArrayRef.h"
+
+#include <cstdint>
+
+namespace nttc {
+
+struct FailureModel {
+  unsigned n = 0;
+  int64_t q = 0;
+  unsigned dropBits = 0;
+  unsigned redundancy = 1;
+  /// The probability of each magnitude of a sample.
+  llvm::ArrayRef<double> magnitudes;
+};
+
+/// Smaller rates are given as zero.
+constexpr int kLog2SmallestRate = -256;
+
+/// The chance that a uniformly random message bit comes back wrong, over keys and noise.
+double bitFailureRate(const FailureModel &model);
+
+} // namespace nttc

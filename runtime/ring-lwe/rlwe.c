@@ -1,0 +1,237 @@
+/* Ring-LWE encryption (Lyubashevsky, Peikert and Regev), with keys and ciphertexts transformed.
+
+   This file only moves pointers: kernels and assembly touch every secret byte, so no C compiler
+   can add a branch on one, or leave one in a frame. Each function wipes its own buffers, and the
+   stack that its callees used. It wipes the stack first: as the last call, that could become a
+   jump from a shallower frame. */
+
+#include "nttc_name_macros.h"
+#include "nttc_name_prng.h"
+#include "nttc_name_rlwe_kernels.h"
+#include "nttc_name_secret.h"
+
+#include <stddef.h>
+
+#define N NTTC_NAME_N
+#define CHUNK NTTC_NAME_RLWE_CHUNK
+#define IN_PLACE NTTC_NAME_RLWE_IN_PLACE
+#define DROP_BITS NTTC_NAME_RLWE_DROP_BITS
+#define POLY_BYTES NTTC_NAME_PUBLICKEYBYTES
+#define MESSAGE_BYTES NTTC_NAME_MESSAGEBYTES
+#define SEED_BYTES 32
+
+#if IN_PLACE
+/* One kernel serves both, since its operands are laid out alike. */
+#define nttc_name_rlwe_unmask nttc_name_rlwe_mask
+#endif
+
+void NTTC_NAME_RLWE_SAMPLER(int8_t *noise, nttc_name_prng *prng);
+
+/* Each polynomial has its own stream, so a seed that a key pair had gives no noise twice. */
+enum { STREAM_R1, STREAM_R2, STREAM_E1, STREAM_E2, STREAM_E3 };
+
+/* A copy of the seed, which the caller may keep where the output goes. */
+typedef struct {
+  uint8_t seed[SEED_BYTES];
+  uint8_t failed;
+} noise_source;
+
+static void open_source(noise_source *source, const uint8_t *seed) {
+  nttc_name_secret_copy(source->seed, seed, SEED_BYTES);
+  source->failed = 0;
+}
+
+static SEPARATE(rlwe_sample) void sample(int8_t *noise, noise_source *source, uint8_t stream) {
+  nttc_name_prng prng;
+  nttc_name_prng_open(&prng, source->seed, stream);
+  NTTC_NAME_RLWE_SAMPLER(noise, &prng);
+  source->failed |= nttc_name_prng_close(&prng);
+  nttc_name_secret_wipe_stack(NTTC_NAME_RLWE_SAMPLER_STACK_BYTES);
+  nttc_name_secret_wipe(&prng, sizeof prng);
+}
+
+/* With two coefficients a bit, the second half of a polynomial reads the message again. */
+#define MESSAGE_AT(m, i) ((m) + (i) / 8 % MESSAGE_BYTES)
+
+#if IN_PLACE
+
+/* r = ntt(noise + encode(m)), where a null m is no message. The noise starts in the top of r, and
+   each chunk is widened into bytes that have been read. */
+static SEPARATE(rlwe_sample_message) void sample_message(nttc_name_poly *r, noise_source *source,
+                                                         uint8_t stream, const uint8_t *m) {
+  int8_t *noise = (int8_t *)r + (POLY_BYTES - N);
+  int8_t chunk[CHUNK];
+  uint8_t no_message[CHUNK / 8];
+  nttc_name_secret_wipe(no_message, sizeof no_message);
+  sample(noise, source, stream);
+  for (uint16_t i = 0; i < N; i += CHUNK) {
+    nttc_name_secret_copy(chunk, noise + i, CHUNK);
+    nttc_name_rlwe_embed(r, chunk, m ? MESSAGE_AT(m, i) : no_message, (uint8_t)(i / CHUNK));
+  }
+  nttc_name_ntt(r);
+  nttc_name_secret_wipe_stack(NTTC_NAME_KERNEL_STACK_BYTES);
+  nttc_name_secret_wipe(chunk, sizeof chunk);
+}
+
+#define sample_ntt(r, source, stream) sample_message(r, source, stream, NULL)
+
+#else
+
+/* r = ntt(noise) */
+static SEPARATE(rlwe_sample_ntt) void sample_ntt(nttc_name_poly *r, noise_source *source,
+                                                 uint8_t stream) {
+  int8_t noise[N];
+  sample(noise, source, stream);
+  nttc_name_rlwe_noise_ntt(r, noise);
+  nttc_name_secret_wipe_stack(NTTC_NAME_KERNEL_STACK_BYTES);
+  nttc_name_secret_wipe(noise, sizeof noise);
+}
+
+#if !DROP_BITS
+/* r = ntt(noise + encode(m)) */
+static SEPARATE(rlwe_sample_message) void sample_message(nttc_name_poly *r, noise_source *source,
+                                                         uint8_t stream, const uint8_t *m) {
+  int8_t noise[N];
+  sample(noise, source, stream);
+  for (uint16_t i = 0; i < N; i += CHUNK)
+    nttc_name_rlwe_embed(r, noise + i, MESSAGE_AT(m, i), (uint8_t)(i / CHUNK));
+  nttc_name_ntt(r);
+  nttc_name_secret_wipe_stack(NTTC_NAME_KERNEL_STACK_BYTES);
+  nttc_name_secret_wipe(noise, sizeof noise);
+}
+#endif
+
+#endif
+
+#if DROP_BITS
+/* c2 = truncate(intt(p e1) + e3 + encode(m)) */
+static SEPARATE(rlwe_write_c2) void write_c2(uint8_t *c2, nttc_name_poly *work, const uint8_t *m,
+                                             const uint8_t *pk, const nttc_name_poly *e1,
+                                             noise_source *source) {
+  struct {
+    uint8_t m[MESSAGE_BYTES]; /* `work` may be where the caller keeps it */
+    int8_t noise[N];
+  } own;
+  nttc_name_secret_copy(own.m, m, MESSAGE_BYTES);
+  nttc_name_rlwe_mask(work, pk, e1);
+  nttc_name_intt(work);
+  sample(own.noise, source, STREAM_E3);
+  for (uint16_t i = 0; i < N; i += CHUNK)
+    nttc_name_rlwe_truncate(c2, work, own.noise + i, MESSAGE_AT(own.m, i), (uint8_t)(i / CHUNK));
+  nttc_name_secret_wipe_stack(NTTC_NAME_KERNEL_STACK_BYTES);
+  nttc_name_secret_wipe(&own, sizeof own);
+}
+#endif
+
+/* Whether a range check set any bit. For a well-formed key none is set, so they tell nothing. */
+static SEPARATE(rlwe_any) uint8_t any(const uint8_t *bits) {
+  uint8_t found = 0;
+  nttc_name_declassify(bits, N / 8);
+  for (uint16_t i = 0; i < N / 8; i++)
+    found |= bits[i];
+  return found;
+}
+
+/* WORK is a polynomial to compute in: the output that it is bound for, where that can hold one. */
+#if IN_PLACE
+#define WORK(output, spare) ((nttc_name_poly *)(output))
+#else
+#define WORK(output, spare) (&(spare))
+#endif
+
+SEPARATE(keypair) int nttc_name_keypair(uint8_t *pk, uint8_t *sk, const uint8_t seed[32]) {
+  struct {
+    noise_source source;
+#if !IN_PLACE
+    nttc_name_poly r1, minus_r2;
+#endif
+  } own;
+  nttc_name_poly *r1 = WORK(pk, own.r1);
+  nttc_name_poly *minus_r2 = WORK(sk, own.minus_r2);
+  int status = 0;
+
+  /* The noise is symmetric, so drawing -r2 lets p = r1 - a r2 use the kernel that c1 uses. */
+  open_source(&own.source, seed);
+  sample_ntt(r1, &own.source, STREAM_R1);
+  sample_ntt(minus_r2, &own.source, STREAM_R2);
+  nttc_name_rlwe_mul_a(pk, minus_r2, r1);
+  nttc_name_rlwe_negate(sk, minus_r2);
+  if (own.source.failed) {
+    status = NTTC_NAME_ERROR_AES_UNIT;
+    nttc_name_secret_wipe(pk, POLY_BYTES);
+    nttc_name_secret_wipe(sk, POLY_BYTES);
+  }
+  nttc_name_secret_wipe_stack(NTTC_NAME_KERNEL_STACK_BYTES);
+  nttc_name_secret_wipe(&own, sizeof own);
+  return status;
+}
+
+SEPARATE(encrypt)
+int nttc_name_encrypt(uint8_t *ct, const uint8_t *m, const uint8_t *pk, const uint8_t seed[32]) {
+  struct {
+    noise_source source;
+    nttc_name_poly e1;
+#if !IN_PLACE
+    nttc_name_poly work;
+#endif
+  } own;
+  uint8_t *c2 = ct + POLY_BYTES;
+  uint8_t *bits = (uint8_t *)&own.e1;
+  int status = NTTC_NAME_ERROR_MALFORMED;
+
+  nttc_name_rlwe_exceeds(bits, pk);
+  if (!any(bits)) {
+    open_source(&own.source, seed);
+    sample_ntt(&own.e1, &own.source, STREAM_E1);
+    /* c2 comes first, so `ct` may be the buffer that holds the key or the message. */
+#if DROP_BITS
+    write_c2(c2, WORK(ct, own.work), m, pk, &own.e1, &own.source);
+#else
+    sample_message(WORK(c2, own.work), &own.source, STREAM_E3, m);
+    nttc_name_rlwe_mask(c2, pk, &own.e1, WORK(c2, own.work));
+#endif
+    sample_ntt(WORK(ct, own.work), &own.source, STREAM_E2);
+    nttc_name_rlwe_mul_a(ct, &own.e1, WORK(ct, own.work));
+    status = own.source.failed ? NTTC_NAME_ERROR_AES_UNIT : 0;
+  }
+  if (status != 0)
+    nttc_name_secret_wipe(ct, NTTC_NAME_CIPHERTEXTBYTES);
+  nttc_name_secret_wipe_stack(NTTC_NAME_KERNEL_STACK_BYTES);
+  nttc_name_secret_wipe(&own, sizeof own);
+  return status;
+}
+
+SEPARATE(decrypt) int nttc_name_decrypt(uint8_t *m, const uint8_t *ct, const uint8_t *sk) {
+  nttc_name_poly work;
+  const uint8_t *c2 = ct + POLY_BYTES;
+  uint8_t *bits = (uint8_t *)&work;
+  uint8_t malformed;
+
+  nttc_name_rlwe_exceeds(bits, sk);
+  malformed = any(bits);
+  nttc_name_rlwe_exceeds(bits, ct);
+  malformed |= any(bits);
+#if DROP_BITS
+  nttc_name_rlwe_exceeds_truncated(bits, c2);
+#else
+  nttc_name_rlwe_exceeds(bits, c2);
+#endif
+  malformed |= any(bits);
+
+  if (malformed) {
+    nttc_name_secret_wipe(m, MESSAGE_BYTES);
+  } else {
+#if DROP_BITS
+    nttc_name_rlwe_unmask(&work, ct, (const void *)sk);
+    nttc_name_intt(&work);
+    nttc_name_rlwe_decode(m, &work, c2);
+#else
+    nttc_name_rlwe_unmask(&work, ct, (const void *)sk, (const void *)c2);
+    nttc_name_intt(&work);
+    nttc_name_rlwe_decode(m, &work);
+#endif
+  }
+  nttc_name_secret_wipe_stack(NTTC_NAME_KERNEL_STACK_BYTES);
+  nttc_name_secret_wipe(&work, sizeof work);
+  return malformed ? NTTC_NAME_ERROR_MALFORMED : 0;
+}
