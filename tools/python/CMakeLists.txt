@@ -1,0 +1,9 @@
+pybind11_add_module(_compiler NO_EXTRAS CompilerModule.cpp)
+target_compile_definitions(_compiler PRIVATE NTTC_VERSION="${PROJECT_VERSION}")
+target_link_libraries(_compiler PRIVATE NttcCompiler)
+
+file(MAKE_DIRECTORY ${package_dir})
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/specs ${package_dir}/specs SYMBOLIC)
+configure_file(nttc.in ${PROJECT_BINARY_DIR}/bin/nttc @ONLY
+               FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
+                                WORLD_READ WORLD_EXECUTE)

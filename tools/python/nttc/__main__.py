@@ -1,0 +1,5 @@
+import sys
+
+from nttc.cli import main
+
+sys.exit(main())

@@ -1,0 +1,33 @@
+"""The compiler's table of AVR parts."""
+
+import functools
+import json
+from dataclasses import dataclass
+
+from nttc import _compiler
+
+
+@dataclass(frozen=True)
+class Device:
+    name: str
+    family: str
+    """AVRe, AVRxm or AVRxt, as the instruction set manual names the cores."""
+    flash_bytes: int
+    ram_bytes: int
+    ram_start: int
+    pc_bytes: int
+    has_multiplier: bool
+    has_long_calls: bool
+    has_elpm: bool
+    has_aes_unit: bool
+
+
+@functools.cache
+def devices() -> dict[str, Device]:
+    return {fields["name"]: Device(**fields) for fields in json.loads(_compiler.devices())}
+
+
+def find_device(name: str) -> Device:
+    if name not in devices():
+        raise ValueError(f"{name} is not in the table of AVR parts")
+    return devices()[name]

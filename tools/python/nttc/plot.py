@@ -1,0 +1,67 @@
+"""Draws the trade-offs that `nttc explore` found."""
+
+from pathlib import Path
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from nttc.explore import LAYOUTS, Exploration
+from nttc.spec import strategies
+
+_MARKERS = dict(zip(LAYOUTS, "os^", strict=True))
+
+
+def new_figure(width: float, height: float) -> Figure:
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def tidy(axes: Axes) -> None:
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.set_axisbelow(True)
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+
+
+def save(figure: Figure, path: Path) -> None:
+    """The same figures give the same SVG."""
+    with mpl.rc_context({"svg.hashsalt": "nttc", "svg.fonttype": "none"}):
+        is_svg = path.suffix.lower() == ".svg"
+        figure.savefig(path, metadata={"Date": None, "Creator": None} if is_svg else None)
+
+
+def plot_exploration(exploration: Exploration, path: Path) -> None:
+    spec = exploration.spec
+    colours = {name: f"C{index}" for index, name in enumerate(strategies(spec.q))}
+    figure = new_figure(10, 4.8)
+    by_flash, by_ram = figure.subplots(1, 2, sharey=True)
+    for candidate in exploration.candidates:
+        for axes, cost in ((by_flash, candidate.flash_bytes), (by_ram, candidate.ram_bytes)):
+            colour = colours[candidate.reduction]
+            axes.scatter(
+                cost,
+                candidate.cycles["ntt"],
+                s=60,
+                marker=_MARKERS[candidate.layout],
+                edgecolors=colour,
+                facecolors=colour if candidate.best else "none",
+                linewidths=1.4,
+            )
+    for axes in (by_flash, by_ram):
+        tidy(axes)
+        axes.grid(color="0.9")
+    by_flash.set_ylim(bottom=0, top=1.08 * max(c.cycles["ntt"] for c in exploration.candidates))
+    by_flash.yaxis.set_major_formatter("{x:,.0f}")
+    by_flash.set_ylabel("cycles of the forward transform")
+    by_flash.set_xlabel("flash of all kernels and tables (bytes)")
+    by_ram.set_xlabel("RAM of a polynomial and the stack (bytes)")
+
+    keys = [Line2D([], [], color=colour, lw=4, label=name) for name, colour in colours.items()]
+    keys += [
+        Line2D([], [], color="0.3", ls="", marker=marker, fillstyle="none", label=layout)
+        for layout, marker in _MARKERS.items()
+    ]
+    keys.append(Line2D([], [], color="0.3", ls="", marker="o", label="filled: a best trade-off"))
+    figure.legend(handles=keys, loc="outside right center", frameon=False)
+    figure.suptitle(f"{spec.name}: n = {spec.n}, q = {spec.q} on {spec.mcu}")
+    save(figure, path)

@@ -1,0 +1,57 @@
+"""`nttc check --profile`: where the cycles go, beside the least that they could be."""
+
+from collections import Counter
+from typing import Any
+
+from nttc.library import Kernel, Library, Pass
+from nttc.spec import Spec
+from nttc.table import Cell, format_table
+
+# With two-byte coefficients: a 21-cycle multiplication, a copy, a sum and a difference; and two
+# loads and two stores.
+_FLOOR_PER_BUTTERFLY = 26
+_FLOOR_PER_COEFFICIENT = 8
+_USUAL_ORDER = ("multiplication", "addition", "reduction", "memory", "twiddles", "loops")
+
+
+def floor(spec: Spec, memory_pass: Pass) -> int | None:
+    """Known only for butterflies on two-byte coefficients."""
+    if spec.coeff_bytes != 2 or not memory_pass.butterflies:
+        return None
+    return (
+        _FLOOR_PER_BUTTERFLY * memory_pass.butterflies
+        + _FLOOR_PER_COEFFICIENT * memory_pass.coefficients
+    )
+
+
+def profile_json(library: Library) -> dict[str, Any]:
+    return {
+        name: [vars(p) | {"floor": floor(library.spec, p)} for p in kernel.profile]
+        for name, kernel in library.kernels.items()
+    }
+
+
+def format_profile(library: Library) -> str:
+    tables = [_format_kernel(library.spec, kernel) for kernel in library.kernels.values()]
+    if library.spec.coeff_bytes == 2:
+        tables.append(
+            f"The floor is {_FLOOR_PER_BUTTERFLY} cycles a butterfly, and "
+            f"{_FLOOR_PER_COEFFICIENT} a coefficient for each pass over memory."
+        )
+    return "\n\n".join(tables)
+
+
+def _format_kernel(spec: Spec, kernel: Kernel) -> str:
+    totals = sum((Counter(p.cycles) for p in kernel.profile), Counter[str]())
+    activities = [a for a in dict.fromkeys([*_USUAL_ORDER, *sorted(totals)]) if a in totals]
+    floors = [floor(spec, p) for p in kernel.profile]
+
+    def row(name: str, cycles: dict[str, int], least: int | None) -> list[Cell]:
+        total = sum(cycles.values())
+        cells: list[Cell] = [name, *(cycles.get(activity) for activity in activities), total]
+        return [*cells, least, total / least if least else None] if any(floors) else cells
+
+    rows = [row(p.name, p.cycles, least) for p, least in zip(kernel.profile, floors, strict=True)]
+    rows.append(row("all", totals, sum(filter(None, floors))))
+    header = [kernel.name, *activities, "total", *(["floor", "ratio"] if any(floors) else [])]
+    return format_table(header, rows)

@@ -1,0 +1,43 @@
+// A whole firmware running from reset, with the part's timers and its first serial port.
+#pragma once
+
+#include "tools/sim/Core.h"
+
+#include <deque>
+
+namespace nttc::sim {
+
+class Board {
+public:
+  /// Execution begins at `start`. The stack may grow down to `stackLimit`.
+  Board(Part part, std::string_view flash, unsigned start, unsigned stackLimit);
+  Board(const Board &) = delete;
+  Board &operator=(const Board &) = delete;
+
+  void send(std::string_view bytes);
+  /// Runs until the firmware halts, writes a byte to the serial port, or reaches `lastCycle`.
+  void run(uint64_t lastCycle);
+
+  [[nodiscard]] const Core &processor() const { return core; }
+  [[nodiscard]] const std::string &output() const { return received; }
+  /// Whether it has stopped with interrupts disabled, as after `main` returns.
+  [[nodiscard]] bool halted() const { return stopped; }
+  [[nodiscard]] uint64_t interrupts() const { return interruptsServed; }
+  [[nodiscard]] unsigned lowestStackPointer() const { return lowest; }
+
+private:
+  void connectSerialPort();
+  void step();
+
+  Core core;
+  unsigned stackLimit;
+  unsigned lowest = kDataSpaceBytes - 1;
+  avr_irq_t *serialInput = nullptr;
+  std::deque<char> unsent;
+  std::string received;
+  bool portAccepts = false;
+  bool stopped = false;
+  uint64_t interruptsServed = 0;
+};
+
+} // namespace nttc::sim

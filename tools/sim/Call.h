@@ -1,0 +1,46 @@
+// Calls one function of a firmware, as compiled C would, and watches what it does.
+#pragma once
+
+#include "tools/sim/Core.h"
+#include "tools/sim/Taint.h"
+
+#include <map>
+
+namespace nttc::sim {
+
+enum class Access : uint8_t { None, Read, ReadWrite };
+
+struct CallRequest {
+  unsigned entry = 0;
+  /// The whole data space on entry, the registers included.
+  std::string data;
+  /// An `Access` for each address. The stack is apart from this.
+  std::string access;
+  /// A mask of secret bits for each address.
+  std::string secrets;
+  /// The lowest and the highest address that the stack may use.
+  unsigned stackLimit = 0;
+  unsigned stackTop = 0;
+  /// Functions `(const void *bytes, uint16_t length)` that make their argument public.
+  std::vector<unsigned> declassifiers;
+  uint64_t maxCycles = 0;
+  bool profile = false;
+};
+
+struct CallOutcome {
+  /// From the first instruction to the end of `ret`.
+  uint64_t cycles = 0;
+  /// With the return address.
+  unsigned stackBytes = 0;
+  std::string data;
+  std::string secrets;
+  /// By address of the instruction.
+  std::map<unsigned, Leak> leaks;
+  std::map<unsigned, uint64_t> cyclesAt;
+};
+
+/// Throws a `Fault` if the function touches memory that is not its own, is not safe against
+/// interrupts, or breaks the avr-gcc calling convention.
+CallOutcome call(Core &core, const CallRequest &request);
+
+} // namespace nttc::sim
