@@ -5,12 +5,14 @@ import importlib
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from types import ModuleType
 
 from nttc.checker import Checker, Report
 from nttc.kernel_check import ACCESSOR_SOURCE, KernelCheck
 from nttc.library import Library
 from nttc.simulated import definitions
 from nttc.simulator import SimulationError
+from nttc.spec import Spec
 
 DEFAULT_TRIALS = 4
 
@@ -25,10 +27,12 @@ def check(
 ) -> Report:
     """Checks results, bounds, counts, the calling convention and constant time."""
     spec = library.spec
+    scheme = _scheme_module(spec)
     with tempfile.TemporaryDirectory(prefix="nttc-") as folder:
-        accessors = Path(folder, "accessors.c")
-        accessors.write_text(ACCESSOR_SOURCE.format(name=spec.name, n=spec.n))
-        firmware = library.link(extra_sources=[accessors], flags=flags, compiler=compiler)
+        harness = Path(folder, "harness.c")
+        source = ACCESSOR_SOURCE + getattr(scheme, "SOURCE", "")
+        harness.write_text(source.format(name=spec.name, NAME=spec.name.upper(), n=spec.n))
+        firmware = library.link(extra_sources=[harness], flags=flags, compiler=compiler)
     checker = Checker(library, firmware, trials, seed)
 
     @contextlib.contextmanager
@@ -47,8 +51,15 @@ def check(
         kernels.check_product(meanings)
     with faults_of("get and set"):
         kernels.check_accessors()
-    if spec.scheme:
-        module = "ring_lwe_check" if spec.scheme["kind"] == "ring-lwe" else "ml_kem_check"
-        with faults_of(spec.scheme["kind"]):
-            importlib.import_module(f"nttc.{module}").check(checker)
+    if scheme:
+        with faults_of("scheme"):
+            scheme.check(checker)
     return checker.finish()
+
+
+def _scheme_module(spec: Spec) -> ModuleType | None:
+    """It has `check(checker)`, and may have `SOURCE`: C that its check needs in the firmware."""
+    if not spec.scheme:
+        return None
+    module = "ring_lwe_check" if spec.scheme["kind"] == "ring-lwe" else "ml_kem_check"
+    return importlib.import_module(f"nttc.{module}")

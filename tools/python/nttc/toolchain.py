@@ -39,9 +39,8 @@ def _run(compiler: str, *arguments: StrPath) -> str:
 
 
 @functools.cache
-def gcc_knows(device: Device) -> bool:
-    specs = _run("avr-gcc", f"-print-file-name=device-specs/specs-{device.name}")
-    return Path(specs.strip()).is_absolute()
+def _gcc_has_file(name: str, *target: str) -> bool:
+    return Path(_run("avr-gcc", *target, f"-print-file-name={name}").strip()).is_absolute()
 
 
 def _architecture(device: Device) -> str:
@@ -56,7 +55,7 @@ def _architecture(device: Device) -> str:
 
 
 def _gcc_target(device: Device) -> list[str]:
-    if gcc_knows(device):
+    if _gcc_has_file(f"device-specs/specs-{device.name}"):
         return [f"-mmcu={device.name}"]
     return [f"-mmcu={_architecture(device)}"]
 
@@ -73,9 +72,9 @@ def compile_source(
 def link_objects(
     objects: Sequence[Path], output: Path, device: Device, flags: Sequence[str]
 ) -> None:
-    """Parts that avr-gcc does not know get no start-up code, so their firmware cannot boot."""
+    """Firmware for a part that avr-libc has no start-up code for can be called, and not booted."""
     target = _gcc_target(device)
-    if not gcc_knows(device):
+    if not _gcc_has_file(f"crt{device.name}.o", *target):
         target += [
             "-nostartfiles",
             "-nodevicelib",
