@@ -27,8 +27,9 @@ std::string writeGuard(const Spec &spec, const Kernels &kernels) {
       otherCores(spec.device.family)};
   if (spec.device.hasLongCalls)
     refusals.push_back({"!defined(__AVR_HAVE_JMP_CALL__)", "lacks call and jmp"});
-  if (kernels.usesElpm || (spec.farTables && spec.device.hasElpm))
-    refusals.push_back({"!defined(__AVR_HAVE_ELPMX__)", "lacks elpm"});
+  // clang claims elpm for architecture 102, whose parts have at most 64 KB and lack it.
+  if (kernels.usesElpm)
+    refusals.push_back({"!defined(__AVR_HAVE_ELPMX__) || __AVR_ARCH__ == 102", "lacks elpm"});
   std::string guard;
   if (spec.scheme && spec.scheme->prng == SchemeSpec::Prng::Aes128Hw) {
     guard = "#include <avr/io.h>\n";

@@ -11,9 +11,6 @@ Files writeSchemeFiles(const Spec &spec, const SchemePlan &plan) {
         runtimeFile(spec, path);
   for (const auto &[path, text] : plan.generatedFiles)
     files[instantiate(spec, path)] = instantiate(spec, text);
-  for (auto &[path, text] : files)
-    if (path.ends_with(".S") && llvm::StringRef(text).contains("nttc_near_table "))
-      text.insert(0, runtimeFile(spec, "library/near_table.inc") + "\n");
   return files;
 }
 

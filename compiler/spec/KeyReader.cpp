@@ -47,8 +47,9 @@ void KeyReader::refuseKey(llvm::StringRef key, const Place &place,
       siblings.push_back(name);
     else if (name == leaf)
       failAt(place, "the key " + quote(leaf) + " is in the wrong place",
-             "did you mean " + quote(candidate) + "? it belongs " +
-                 (home.empty() ? "above the first table" : "under [" + home.str() + "]"));
+             home.empty()
+                 ? "move it above the first table"
+                 : "did you mean " + quote(candidate) + "? it belongs under [" + home.str() + "]");
   }
   if (table.empty())
     llvm::append_range(siblings, kTables);

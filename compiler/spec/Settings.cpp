@@ -36,7 +36,7 @@ public:
       auto [entry, isNew] = settings.emplace(dotted, describe(key, node));
       if (!isNew && !(node.is_table() && entry->second.kind == Setting::Kind::Table))
         return inputError(placeOf(key.source()),
-                          quote(dotted) + " is also set on line " +
+                          quote(dotted) + " is set here and on line " +
                               llvm::Twine(entry->second.keyPlace.line),
                           "letter case does not tell keys apart; remove one of them");
       if (const toml::table *inner = node.as_table())

@@ -69,6 +69,8 @@ std::string didYouMean(llvm::StringRef word, llvm::ArrayRef<llvm::StringRef> can
     unsigned distance = word.edit_distance_insensitive(candidate, true, best);
     if (word.size() >= 3 && candidate.contains_insensitive(word))
       distance = std::min(distance, 2U);
+    if (distance == 2 && std::ranges::is_permutation(word.lower(), candidate))
+      distance = 1;
     if (distance < best) {
       best = distance;
       nearest = candidate;
