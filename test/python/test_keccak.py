@@ -40,7 +40,9 @@ def assert_hashes(firmware, name, length, step):
     rate, suffix, lanes = FUNCTIONS[name]
     data = random.Random(length).randbytes(length)
     output, secret = Buffer(8 * lanes), Buffer(data, secret=True, writable=False)
-    result = firmware.call("hash", output, U8(lanes), secret, length, U8(rate), U8(suffix), U8(step))
+    result = firmware.call(
+        "hash", output, U8(lanes), secret, length, U8(rate), U8(suffix), U8(step)
+    )
     reference = hashlib.new(name, data)
     assert output.data == (reference.digest(8 * lanes) if "shake" in name else reference.digest())
     assert result.leaks == []
