@@ -65,6 +65,11 @@ llvm::Expected<std::string> screen(llvm::StringRef text, llvm::StringRef fileNam
   unsigned dots = 0;
   char previous = '\n';
   while (!text.empty()) {
+    // Text pasted from a web page has no-break spaces.
+    if (text.consume_front("\xc2\xa0")) {
+      result += ' ';
+      continue;
+    }
     char first = text.front();
     llvm::StringRef piece = text.take_front();
     if (first == '#')

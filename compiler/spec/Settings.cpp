@@ -34,7 +34,7 @@ public:
     for (const auto &[key, node] : table) {
       std::string dotted = foldKey(prefix + std::string(key.str()));
       auto [entry, isNew] = settings.emplace(dotted, describe(key, node));
-      if (!isNew && !(node.is_table() && entry->second.kind == Setting::Kind::Table))
+      if (!isNew && (!node.is_table() || entry->second.kind != Setting::Kind::Table))
         return inputError(placeOf(key.source()),
                           quote(dotted) + " is set here and on line " +
                               llvm::Twine(entry->second.keyPlace.line),
@@ -65,7 +65,7 @@ private:
     return setting;
   }
 
-  [[nodiscard]] Place insideQuotes(Place place) const {
+  [[nodiscard]] Place insideQuotes(const Place &place) const {
     llvm::StringRef rest = lines[place.line - 1].substr(place.column - 1);
     if (!rest.consume_front(R"(""")") && !rest.consume_front("'''"))
       return {place.file, place.line, place.column + 1};
