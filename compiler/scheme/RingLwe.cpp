@@ -225,7 +225,9 @@ llvm::Expected<SchemePlan> planRingLwe(const Spec &spec) {
                                   {"message_bytes", shape.messageBytes},
                                   {"bit_failure_rate", rounded(failures.perBit)},
                                   {"message_failure_rate", rounded(failures.perMessage)},
+                                  {"constant_time", sampler->constantTime},
                                   {"tail", sampler->tail()},
+                                  {"noise_variance", rounded(sampler->variance())},
                                   {"log2_statistical_distance", rounded(sampler->log2Distance)},
                                   {"runtime_flash_bytes", plan.kernels.runtimeFlashBytes},
                                   {"runtime_stack_bytes", plan.kernels.runtimeStackBytes}};

@@ -139,6 +139,13 @@ std::optional<Sampler> binomial(double sigma) {
 
 } // namespace
 
+double Sampler::variance() const {
+  double sum = 0;
+  for (auto [magnitude, probability] : llvm::enumerate(magnitudes))
+    sum += static_cast<double>(magnitude * magnitude) * toDouble(probability);
+  return sum;
+}
+
 unsigned Sampler::tableBytes() const {
   unsigned total = 0;
   for (const SamplerTable &table : tables)

@@ -30,6 +30,7 @@ struct Sampler {
   double log2Distance = 0;
 
   [[nodiscard]] unsigned tail() const { return magnitudes.size() - 1; }
+  [[nodiscard]] double variance() const;
   [[nodiscard]] unsigned tableBytes() const;
   /// The tables as an assembly file.
   [[nodiscard]] std::string tableSource() const;

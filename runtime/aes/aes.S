@@ -41,8 +41,8 @@
 #define ROUNDS_LEFT r27
 
 .macro advance_y bytes
-  subi r28, lo8(-(\bytes))
-  sbci r29, hi8(-(\bytes))
+  subi r28, (0 - (\bytes)) & 0xff
+  sbci r29, ((0 - (\bytes)) >> 8) & 0xff
 .endm
 
 /* to = S(from ^ byte `index` of the round key at Y). */

@@ -3,7 +3,7 @@
 #include "nttc_name_flash.h"
 
 table nttc_name_prng_tables
-#ifdef __AVR_HAVE_ELPMX__
+#ifdef FLASH_HAS_BANKS
   .balign 512 /* both pages in one bank */
 #else
   .balign 256

@@ -91,8 +91,8 @@ nttc_name_prng_next:
   ldd r19, Z+COUNTER
   ldd r18, Z+COUNTER+1
   movw r20, r18
-  subi r20, lo8(-1)
-  sbci r21, hi8(-1)
+  subi r20, 0xff
+  sbci r21, 0xff
   std Z+COUNTER, r21
   std Z+COUNTER+1, r20
   ldi r30, KEY

@@ -10,7 +10,9 @@
   .type \name, @object
 .endm
 
-#ifdef __AVR_HAVE_ELPMX__
+/* clang claims elpm for architecture 102 too, whose parts have at most 64 KB. */
+#if defined(__AVR_HAVE_ELPMX__) && __AVR_ARCH__ != 102
+#define FLASH_HAS_BANKS
 
 .macro read_flash register, pointer=Z
   elpm \register, \pointer

@@ -12,7 +12,7 @@
 function nttc_name_rlwe_binomial
   enter_sampler
 .Lsample:
-  ldi r18, lo8(-NTTC_NAME_RLWE_TAIL)
+  ldi r18, 256 - NTTC_NAME_RLWE_TAIL
   mov SUM, r18
   ldi r18, 0xff >> (8 * BYTES - BITS) /* the first byte gives the odd bits */
   mov MASK, r18

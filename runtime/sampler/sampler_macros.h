@@ -20,8 +20,8 @@
   .endr
   movw NOISE, r24
   movw r26, r24
-  subi r24, lo8(-N)
-  sbci r25, hi8(-N)
+  subi r24, (65536 - N) & 0xff
+  sbci r25, (65536 - N) >> 8
   movw END, r24
   movw r28, r22
   adiw r28, 16
