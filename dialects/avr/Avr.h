@@ -31,7 +31,6 @@ mlir::LogicalResult verifyInstruction(mlir::Operation *op);
 mlir::LogicalResult verifyAccess(mlir::Operation *op);
 
 template <typename Op>
-// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): mlir::Op constructs its traits.
 class ClobbersCarry : public mlir::OpTrait::TraitBase<Op, ClobbersCarry> {};
 
 } // namespace nttc::avr

@@ -1,0 +1,217 @@
+// Searches for the cheapest allocation of each part of a function, and writes it into the IR.
+#include "compiler/avr/Allocator.h"
+
+#include <random>
+
+using namespace mlir;
+
+namespace nttc::avr {
+namespace {
+
+/// Steps that are allocated together: code outside loops, up to the end of the next loop.
+struct Part {
+  int begin = 0;
+  int size = 0;
+};
+
+SmallVector<Part> divide(const Program &program) {
+  constexpr int kMaxStraightSteps = 512;
+  SmallVector<Part> parts;
+  const int end = static_cast<int>(program.steps.size());
+  for (int begin = 0, position = 0; position < end; ++position) {
+    const Step &step = program.steps[position];
+    const bool isLoop = step.kind == Step::Kind::LoopEntry;
+    if (isLoop)
+      position = program.loops[step.loop].end;
+    if (isLoop || position - begin >= kMaxStraightSteps || position + 1 == end) {
+      parts.push_back({begin, position + 1 - begin});
+      begin = position + 1;
+    }
+  }
+  return parts;
+}
+
+/// Hill climbing on the seeds of one part's steps.
+class Search {
+public:
+  Search(const Program &program, Allocator &allocator, Part part)
+      : allocator(allocator), part(part), start(allocator.checkpoint()), seeds(part.size),
+        generator(part.size) {
+    int64_t turns = 1;
+    for (int i = 0; i < part.size; ++i) {
+      const Step &step = program.steps[part.begin + i];
+      weights.push_back(turns);
+      if (step.kind == Step::Kind::LoopEntry) {
+        turns *= program.loops[step.loop].count;
+        entries.push_back(i);
+      } else if (step.kind == Step::Kind::LoopEnd) {
+        turns /= program.loops[step.loop].count;
+      }
+    }
+  }
+
+  /// Leaves the allocator at the end of the best allocation.
+  std::optional<Allocation> run(Effort effort) {
+    // Both efforts make the same first tries, so the final code is no worse than a trial's.
+    constexpr int kTrialTries = 4;
+    constexpr int kTriesToFit = 24;
+    constexpr int kFinalSteps = 60'000;
+    constexpr int kMaxTries = 500;
+    const int tries = effort == Effort::Trial
+                          ? kTrialTries
+                          : std::clamp(kFinalSteps / part.size, kTriesToFit, kMaxTries);
+    std::vector<uint32_t> candidate = seeds;
+    for (int made = 0; made < (bestPrice == kUnfit ? kTriesToFit : tries); ++made) {
+      attempt(candidate);
+      if (bestPrice != kUnfit && best.moves.empty())
+        break;
+      candidate = seeds;
+      mutate(candidate, made + 1 < kTrialTries || bestPrice == kUnfit);
+    }
+    if (bestPrice == kUnfit)
+      return std::nullopt;
+    if (!lastWasBest)
+      allocator.run(start, part.begin, seeds, best);
+    return std::move(best);
+  }
+
+private:
+  static constexpr int64_t kUnfit = std::numeric_limits<int64_t>::max();
+  static constexpr int64_t kWordsPerCycle = 4;
+
+  [[nodiscard]] int64_t priceOf(const Move &move) const {
+    const bool stacks = move.kind == Move::Kind::Push || move.kind == Move::Kind::Pop;
+    return (weights[move.position - part.begin] * (stacks ? 2 : 1) * kWordsPerCycle) + 1;
+  }
+
+  void attempt(const std::vector<uint32_t> &candidate) {
+    lastWasBest = false;
+    if (!allocator.run(start, part.begin, candidate, latest))
+      return;
+    const int saved = std::popcount(allocator.everWritten() & kCalleeSaved);
+    int64_t price = saved * ((4 * kWordsPerCycle) + 2);
+    for (const Move &move : latest.moves)
+      price += priceOf(move);
+    if (price > bestPrice)
+      return;
+    bestPrice = price;
+    seeds = candidate;
+    std::swap(best, latest);
+    lastWasBest = true;
+  }
+
+  /// A step somewhere before a move, the dearer moves more often.
+  int nearAMove() {
+    int64_t total = 0;
+    for (const Move &move : best.moves)
+      total += priceOf(move);
+    auto ticket = static_cast<int64_t>(generator() % total);
+    const Move &move =
+        *llvm::find_if(best.moves, [&](const Move &each) { return (ticket -= priceOf(each)) < 0; });
+    const uint64_t reach = uint64_t{1} << (generator() % 7);
+    return std::max(move.position - part.begin - static_cast<int>(generator() % reach), 0);
+  }
+
+  void mutate(std::vector<uint32_t> &candidate, bool loopsOnly) {
+    const auto fresh = [&] { return static_cast<uint32_t>(generator()); };
+    if (loopsOnly && !entries.empty()) {
+      for (const int entry : entries)
+        candidate[entry] = fresh();
+    } else if (bestPrice == kUnfit) {
+      candidate[generator() % candidate.size()] = fresh();
+    } else if (!entries.empty() && generator() % 6 == 0) {
+      candidate[entries[generator() % entries.size()]] = fresh();
+    } else {
+      const int first = nearAMove();
+      const int last = std::min(first + static_cast<int>(generator() % 4), part.size - 1);
+      for (int i = first; i <= last; ++i)
+        candidate[i] = candidate[i] != 0 && generator() % 2 == 0 ? 0 : fresh();
+    }
+  }
+
+  Allocator &allocator;
+  Part part;
+  Allocator::Checkpoint start;
+  std::vector<uint32_t> seeds;
+  /// How often each step runs, and which steps enter loops.
+  std::vector<int64_t> weights;
+  SmallVector<int> entries;
+  std::mt19937_64 generator;
+  Allocation best;
+  Allocation latest;
+  int64_t bestPrice = kUnfit;
+  bool lastWasBest = false;
+};
+
+void createMove(OpBuilder &builder, Location location, const Move &move) {
+  switch (move.kind) {
+  case Move::Kind::Mov:
+    MovOp::create(builder, location, move.to, move.from);
+    break;
+  case Move::Kind::Movw:
+    MovwOp::create(builder, location, move.to, move.from);
+    break;
+  case Move::Kind::Ldi:
+    LdiOp::create(builder, location, move.to, move.from);
+    break;
+  case Move::Kind::Push:
+    PushOp::create(builder, location, move.from);
+    break;
+  case Move::Kind::Pop:
+    PopOp::create(builder, location, move.to);
+    break;
+  }
+}
+
+void apply(const Program &program, Part part, const Allocation &allocation) {
+  OpBuilder builder(program.steps.front().op->getContext());
+  for (const Move &move : allocation.moves) {
+    Operation *next = program.steps[move.position].op;
+    builder.setInsertionPoint(next);
+    createMove(builder, next->getLoc(), move);
+  }
+  const StringAttr name = builder.getStringAttr(kRegistersAttr);
+  ArrayRef<int8_t> rest = allocation.registers;
+  for (auto [step, choice] :
+       llvm::zip(ArrayRef(program.steps).drop_front(part.begin), allocation.choices)) {
+    Operation *op = step.op;
+    const bool isInstruction = step.kind == Step::Kind::Instruction;
+    ArrayRef<int8_t> registers =
+        rest.take_front(isInstruction ? step.useCount + step.definitionCount : step.ties);
+    rest = rest.drop_front(registers.size());
+    if (isa<func::ReturnOp, AgainOp>(op))
+      continue;
+    // The zero in r1 is a use, but no operand.
+    if (step.isCall)
+      registers = registers.drop_back();
+    op->setDiscardableAttr(name, builder.getDenseI8ArrayAttr(registers));
+    if (step.swapped != choice.swapped)
+      op->setOperands(0, 2, {op->getOperand(1), op->getOperand(0)});
+    if (auto address = dyn_cast<FrameAddressOp>(op))
+      address.setPushed(choice.pushed);
+  }
+}
+
+} // namespace
+
+LogicalResult allocateRegisters(func::FuncOp function, Effort effort) {
+  const auto isIndexed = [](Operation *op) {
+    return isa<Access, LoopOp, LookupOp, CallOp>(op) ? WalkResult::interrupt()
+                                                     : WalkResult::advance();
+  };
+  if (function.walk(isIndexed).wasInterrupted())
+    return function.emitError("pointers must be assigned before registers are allocated");
+
+  const Program program(function);
+  Allocator allocator(program);
+  for (const Part part : divide(program)) {
+    const std::optional<Allocation> allocation = Search(program, allocator, part).run(effort);
+    if (!allocation)
+      return program.steps[allocator.lastPosition()].op->emitError(
+          "more bytes are live here than the registers can hold");
+    apply(program, part, *allocation);
+  }
+  return success();
+}
+
+} // namespace nttc::avr

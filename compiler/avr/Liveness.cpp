@@ -1,0 +1,49 @@
+// Dead code and register pressure.
+#include "compiler/avr/Steps.h"
+
+using namespace mlir;
+
+namespace nttc::avr {
+namespace {
+
+bool isDead(Operation &op) {
+  // The frame pass still needs the size of a frame once pointers have replaced its uses.
+  return op.getNumResults() != 0 && op.use_empty() && !isa<RepeatOp, StOp, FrameOp>(op);
+}
+
+bool needsRegister(Value value) {
+  return isa<ByteType>(value.getType()) && !value.getDefiningOp<ConstOp>();
+}
+
+} // namespace
+
+void removeDeadCode(Block &block) {
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
+    // A load that steps its pointer is kept by the use of that pointer.
+    if (isDead(op))
+      op.erase();
+    else if (op.getNumRegions() != 0)
+      removeDeadCode(op.getRegion(0).front());
+  }
+}
+
+unsigned peakPressure(Block &block) {
+  DenseSet<Value> live;
+  // What comes from outside is needed again on the next turn.
+  for (Operation &op : block)
+    for (Value operand : op.getOperands())
+      if (needsRegister(operand) && operand.getParentBlock() != &block)
+        live.insert(operand);
+  unsigned peak = live.size();
+  for (Operation &op : llvm::reverse(block)) {
+    for (const Value result : op.getResults())
+      live.erase(result);
+    for (const Value operand : op.getOperands())
+      if (needsRegister(operand))
+        live.insert(operand);
+    peak = std::max(peak, live.size() + (isa<MulOp, MulsOp, MulsuOp>(op) ? 2 : 0));
+  }
+  return peak;
+}
+
+} // namespace nttc::avr
