@@ -163,7 +163,7 @@ void encrypt(uint8_t *block, const uint8_t *key) {
 }
 void stale_key(uint8_t *block, const uint8_t *key) { encrypt(block, key); load(0, block); }
 uint8_t impatient(uint8_t *block, const uint8_t *key) { load(key, block); return AES.STATE; }
-int branches(uint8_t *block, const uint8_t *key) { encrypt(block, key); while (block[0]--) AES.CTRL; }
+void branches(uint8_t *b, const uint8_t *key) { encrypt(b, key); while (b[0]--) AES.CTRL; }
 """
 
 

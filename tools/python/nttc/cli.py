@@ -1,6 +1,7 @@
 """The `nttc` command."""
 
 import argparse
+import importlib.util
 import json
 import os
 import signal
@@ -114,6 +115,8 @@ def _plot_file(text: str) -> Path:
         raise argparse.ArgumentTypeError(f"{text} must end in .svg, .png or .pdf")
     if not path.parent.is_dir():
         raise argparse.ArgumentTypeError(f"the folder {path.parent} does not exist")
+    if not importlib.util.find_spec("matplotlib"):
+        raise argparse.ArgumentTypeError("install matplotlib (on Debian, python3-matplotlib)")
     return path
 
 

@@ -1,0 +1,201 @@
+"""Prints every current figure beside its published or measured peer."""
+
+import argparse
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import figures
+from figures import Figure, measure
+from nttc import plot
+from nttc.simulator import Buffer
+from nttc.table import Cell, format_table
+
+ROOT = Path(__file__).resolve().parents[2]
+PAGE = ROOT / "docs" / "performance.md"
+
+Table = tuple[list[str], list[list[Cell]]]
+
+
+def ratio(peer: int | None, ours: int) -> float | None:
+    return peer / ours if peer else None
+
+
+def ring_of(figure: Figure) -> str:
+    spec = figure.report.library.spec
+    return f"({spec.n}, {spec.q})"
+
+
+def comparison(rows: Sequence[Figure]) -> Table:
+    def cells(figure: Figure) -> list[Cell]:
+        report = figure.report
+        if not report.passed:
+            sys.exit(f"{figure}: {report.failures[0]}")
+        settings = figure.settings.replace(figures.XMEGA, "XMEGA with aes128-hw, modelled")
+        measured = report.functions[figure.function]
+        return [
+            figure.spec if report.library.spec.scheme else ring_of(figure),
+            settings,
+            figure.function,
+            figure.cycles,
+            measured.flash_bytes,
+            measured.stack_bytes,
+            figure.peer_cycles,
+            ratio(figure.peer_cycles, figure.cycles),
+            figure.peer,
+        ]
+
+    header = ["spec", "settings", "function", "cycles", "flash", "stack", "peer's cycles"]
+    return [*header, "speed-up", "peer"], [cells(figure) for figure in rows]
+
+
+def multiplications() -> Table:
+    rows: list[list[Cell]] = []
+    for reduction, (peer, published) in figures.MULTIPLICATIONS.items():
+        rows.append([reduction])
+        for spec, cycles in zip(("paper-256", "paper-512"), published, strict=True):
+            kernel = measure(spec, f"reduction={reduction}").library.kernels["ntt"]
+            rows[-1] += [kernel.multiplication_cycles, cycles]
+        rows[-1].append(peer)
+    return ["reduction", "q = 7681", "peer's", "q = 12289", "peer's", "peer"], rows
+
+
+def footprints() -> Table:
+    rows: list[list[Cell]] = []
+    for spec, peer in (
+        ("ring-lwe-256", f"13.6 kB and 2.6 kB: {figures.LIU_2015}"),
+        ("ring-lwe-256-packed", f"13.7 kB and 2.1 kB: {figures.LIU_2015}"),
+        ("ring-lwe-512", ""),
+        ("ring-lwe-512-packed", ""),
+        *((f"ml-kem-{n}", f"about 82 kB of flash: {figures.KYBER_AVR}") for n in (512, 768, 1024)),
+    ):
+        report = measure(spec, "")
+        size = report.library.facts
+        pk, sk, ct = (size[f"{part}_bytes"] for part in ("public_key", "secret_key", "ciphertext"))
+        message = size.get("message_bytes", 32)
+        buffers = {"keypair": pk + sk + 32, "encrypt": ct + message + pk + 32}
+        buffers["decrypt"] = message + ct + sk
+        if spec.startswith("ml-kem"):
+            buffers = {"keypair": pk + sk + 64, "encaps": ct + pk + 64, "decaps": ct + sk + 32}
+        stacks = {name: report.functions[name].stack_bytes for name in buffers}
+        flash = report.library.link().flash_of(*(f"{report.library.name}_{f}" for f in buffers))
+        ram = max(stacks[name] + buffers[name] for name in buffers)
+        rows.append([spec, flash, max(stacks.values()), ram, peer])
+    return ["spec", "flash", "stack", "stack and the caller's buffers", "peer"], rows
+
+
+def primitives() -> Table:
+    def keccak() -> int:
+        library = measure("ml-kem-512", "").library
+        return library.link().call(f"{library.name}_keccak_permute", Buffer(207)).cycles
+
+    def aes_block(spec: str) -> int:
+        """The mean over one turn of the counter's low byte."""
+        library = measure(spec, "").library
+        firmware, state = library.link(), Buffer(1024)
+        firmware.call(f"{library.name}_prng_open", state, Buffer(32), 0)
+        calls = (firmware.call(f"{library.name}_prng_next", state) for _ in range(256))
+        return round(sum(call.cycles for call in calls) / 256)
+
+    rows = [
+        ("Keccak-f[1600]", keccak(), 129_579, "rweather/arduinolibs"),
+        ("AES-128-CTR block", aes_block("ring-lwe-256"), 1_967, "extended FACE-LIGHT, quoted"),
+        ("AES-256-CTR block", aes_block("ring-lwe-512"), 2_931, "extended FACE-LIGHT, quoted"),
+    ]
+    return ["primitive", "cycles", "peer's cycles", "speed-up", "peer"], [
+        [name, ours, theirs, ratio(theirs, ours), peer] for name, ours, theirs, peer in rows
+    ]
+
+
+def compile_times() -> Table:
+    rows: list[list[Cell]] = []
+    for n in (256, 512, 1024, 2048):
+        with tempfile.TemporaryDirectory() as folder:
+            command = [sys.executable, "-m", "nttc", "build", "-q", "-o", folder, "paper-512"]
+            usage = subprocess.run(
+                ["time", "-f", "%e %M", *command, f"--set=n={n}", "--set=root="],
+                capture_output=True,
+                check=True,
+            )
+        seconds, kilobytes = usage.stderr.split()
+        rows.append([n, round(1000 * float(seconds)), int(kilobytes) // 1024])
+    return ["n", "milliseconds", "peak memory (MB)"], rows
+
+
+SECTIONS: dict[str, Callable[[], Table]] = {
+    "The papers' rings": lambda: comparison(figures.PAPERS),
+    "Public assembly": lambda: comparison(figures.ASSEMBLY),
+    "Other strategies and layouts": lambda: comparison(figures.STRATEGIES + figures.LAYOUTS),
+    "One multiplication": multiplications,
+    "Ring-LWE": lambda: comparison(figures.RING_LWE),
+    "ML-KEM": lambda: comparison(figures.ML_KEM),
+    "Memory of the schemes": footprints,
+    "Primitives": primitives,
+    "Compile time": compile_times,
+}
+
+
+def draw(path: Path) -> None:
+    names = {"ntt": "forward", "intt": "inverse", "mul_ntt": "product"}
+    rows = [f for f in figures.PAPERS[:2] + figures.ASSEMBLY if f.peer_cycles]
+    canvas = plot.new_figure(9, 5.6)
+    axes = canvas.subplots()
+    places = range(len(rows))
+    peers = axes.barh(
+        [y - 0.2 for y in places], [f.peer_cycles or 0 for f in rows], 0.38, color="0.72"
+    )
+    ours = axes.barh([y + 0.2 for y in places], [f.cycles for f in rows], 0.38, color="C0")
+    axes.bar_label(peers, [f"{f.peer_cycles:,}  {f.peer}" for f in rows], padding=3, size=8)
+    speedups = [f"{f.cycles:,}  ({ratio(f.peer_cycles, f.cycles):.2f}x)" for f in rows]
+    axes.bar_label(ours, speedups, padding=3, size=8, weight="bold")
+    labels = [
+        ", ".join([f"{ring_of(f)} {names[f.function]}", *re.findall(r"=(\S+)", f.settings)])
+        for f in rows
+    ]
+    axes.set_yticks(places, labels)
+    axes.invert_yaxis()
+    axes.margins(x=0.4, y=0.02)
+    axes.set_xlabel("cycles (fewer is better)")
+    axes.legend([ours, peers], ["nttc, simulated", "peer"], frameon=False, loc="lower right")
+    plot.tidy(axes)
+    plot.save(canvas, path)
+
+
+def with_table(page: str, title: str, table: Table) -> str:
+    """Replaces the first table under a heading."""
+    pattern = rf"(^#+ {re.escape(title)}\n(?:(?![|#]).*\n)*)(?:\|.*\n)+"
+    text = format_table(*table, markdown=True) + "\n"
+    page, found = re.subn(pattern, lambda match: match[1] + text, page, flags=re.MULTILINE)
+    if found != 1:
+        sys.exit(f"{PAGE} has no table under the heading {title}")
+    return page
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="tools/dev bench", description=__doc__)
+    parser.add_argument("--demo", action="store_true", help="only the papers' two rings")
+    parser.add_argument("--plot", type=Path, metavar="FILE.svg", help="draw the transforms")
+    parser.add_argument("--update-docs", action="store_true", help=f"rewrite {PAGE.name}'s figures")
+    options = parser.parse_args()
+
+    page = PAGE.read_text()
+    for title, make in list(SECTIONS.items())[: 1 if options.demo else None]:
+        table = make()
+        print(f"\n{title}\n\n{format_table(*table)}", flush=True)
+        page = with_table(page, title, table)
+    print(
+        "\nEach result was checked against a reference. Ours are simulated, on an ATmega1284P "
+        "unless marked;\nthe papers' are quoted, for an ATxmega128A1. Flash and stack are in bytes."
+    )
+    if options.plot:
+        draw(options.plot)
+    if options.update_docs:
+        PAGE.write_text(page)
+        draw(PAGE.with_suffix(".svg"))
+
+
+if __name__ == "__main__":
+    main()

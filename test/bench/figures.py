@@ -1,0 +1,125 @@
+"""Every figure that nttc is measured by, with its peer and the limit that tests hold it to."""
+
+import functools
+import statistics
+from dataclasses import dataclass
+
+import nttc
+from nttc.checker import Report
+
+
+@dataclass(frozen=True)
+class Figure:
+    spec: str
+    settings: str
+    """Overrides, with spaces between them."""
+    function: str
+    peer_cycles: int | None
+    peer: str
+    limit: int
+    """The most cycles that it may take."""
+
+    @property
+    def report(self) -> Report:
+        return measure(self.spec, self.settings)
+
+    @property
+    def cycles(self) -> int:
+        """The mean for Ring-LWE, as the papers give it, and otherwise the median."""
+        figures = self.report.functions[self.function]
+        if self.spec.startswith("ring-lwe"):
+            return round(statistics.mean(figures.samples))
+        return figures.cycles
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, (self.spec, self.settings, self.function)))
+
+
+@functools.cache
+def measure(spec: str, settings: str = "") -> Report:
+    return nttc.check(nttc.compile(spec, settings.split()), trials=5)
+
+
+# Quoted from papers, which measured an ATxmega128A1.
+LIU_2015, LIU_2017 = "Liu et al. 2015, quoted", "Liu et al. 2017, quoted"
+SEO_2017, SEO_2020 = "Seo et al. 2017, quoted", "Seo et al. 2020, quoted"
+# Public assembly, measured in simavr on an ATmega1284P.
+KYBER_AVR, POLYMUL = "Kyber-on-AVR", "PolyMul"
+
+LAZY = "output=lazy"
+XMEGA = "mcu=atxmega128a1 scheme.prng=aes128-hw"
+
+PAPERS = [
+    Figure("paper-256", "", "ntt", 144_325, SEO_2020, 48_100),
+    Figure("paper-512", "", "ntt", 344_288, SEO_2020, 114_700),
+    Figure("paper-256", "reduction=lut", "ntt", 144_325, SEO_2020, 96_200),
+    Figure("paper-512", "reduction=lut", "ntt", 344_288, SEO_2020, 229_500),
+]
+
+ASSEMBLY = [
+    Figure("paper-256", LAZY, "ntt", 70_241, POLYMUL, 43_900),
+    Figure("ml-kem-ring", LAZY, "ntt", 58_358, KYBER_AVR, 36_400),
+    Figure("ml-dsa-ring", LAZY, "ntt", 202_909, POLYMUL, 135_200),
+    Figure("paper-256", "", "intt", 92_718, f"{POLYMUL}, unscaled", 55_000),
+    Figure("paper-512", "", "intt", None, "", 130_000),
+    Figure("ml-kem-ring", "", "intt", 67_783, KYBER_AVR, 48_400),
+    Figure("ml-dsa-ring", "", "intt", 243_113, POLYMUL, 173_600),
+    Figure("ml-kem-ring", "", "mul_ntt", 26_732, f"{POLYMUL}, quoted", 26_700),
+    Figure("ml-kem-ring", f"{LAZY} optimize=size", "ntt", 59_995, POLYMUL, 59_994),
+]
+
+STRATEGIES = [
+    Figure(spec, f"reduction={reduction}", "ntt", cycles, peer, int(cycles / 1.3))
+    for reduction, peer, published in (
+        ("sams2", LIU_2015, (193_731, 441_572)),
+        ("montgomery", LIU_2017, (194_145, 516_971)),
+        ("lut-fold", SEO_2017, (158_607, 403_224)),
+        ("barrett", SEO_2020, (144_325, 344_288)),
+    )
+    for spec, cycles in zip(("paper-256", "paper-512"), published, strict=True)
+]
+
+LAYOUTS = [
+    Figure(spec, f"layout={layout}", "ntt", cycles, f"{SEO_2020}, unpacked", cycles)
+    for layout in ("planar", "packed")
+    for spec, cycles in (("paper-256", 144_325), ("paper-512", 344_288))
+]
+
+RING_LWE = [
+    Figure("ring-lwe-256", XMEGA, "keypair", 524_211, SEO_2020, 262_000),
+    Figure("ring-lwe-256", XMEGA, "encrypt", 659_603, SEO_2020, 329_000),
+    Figure("ring-lwe-256", XMEGA, "decrypt", 215_000, LIU_2017, 107_000),
+    Figure("ring-lwe-512", XMEGA, "keypair", 1_325_171, SEO_2020, 662_000),
+    Figure("ring-lwe-512", XMEGA, "encrypt", 1_430_601, SEO_2020, 715_000),
+    Figure("ring-lwe-512", XMEGA, "decrypt", 686_000, LIU_2015, 250_000),
+    Figure("ring-lwe-256", "", "keypair", None, "", 375_000),
+    Figure("ring-lwe-256", "", "encrypt", None, "", 525_000),
+    Figure("ring-lwe-256", "", "decrypt", 215_000, LIU_2017, 107_000),
+    Figure("ring-lwe-512", "", "keypair", 1_775_475, SEO_2020, 1_183_000),
+    Figure("ring-lwe-512", "", "encrypt", 2_042_474, SEO_2020, 1_361_000),
+    Figure("ring-lwe-512", "", "decrypt", 686_000, LIU_2015, 250_000),
+]
+
+ML_KEM = [
+    Figure(f"ml-kem-{size}", "", function, cycles, f"{KYBER_AVR}, round 3", limit)
+    for size, measured, limits in (
+        (512, (5_254_610, 7_347_746, 6_707_362), (3_500_000, 4_000_000, 4_400_000)),
+        (768, (8_545_001, 11_105_489, 10_160_908), (5_690_000, 6_400_000, 7_000_000)),
+        (1024, (13_546_446, 16_853_131, 15_647_746), (9_000_000, 9_900_000, 10_790_000)),
+    )
+    for function, cycles, limit in zip(
+        ("keypair", "encaps", "decaps"), measured, limits, strict=True
+    )
+]
+
+KERNELS = [*PAPERS, *ASSEMBLY, *STRATEGIES, *LAYOUTS]
+
+# One multiplication with its reduction: the strategy's source, and its cycles on the two rings.
+MULTIPLICATIONS = {
+    "split": ("", (None, None)),
+    "barrett": ("", (None, None)),
+    "lut": (SEO_2020, (46, 47)),
+    "lut-fold": (SEO_2017, (57, 66)),
+    "montgomery": (LIU_2017, (73, 70)),
+    "sams2": ("", (None, None)),
+}

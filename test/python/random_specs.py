@@ -1,0 +1,168 @@
+"""Draws specs from the whole space and checks each in simavr. A seed always gives the same spec."""
+
+import argparse
+import faulthandler
+import math
+import random
+import sys
+import time
+from collections import Counter
+
+import nttc
+from nttc.spec import to_toml
+
+# Primes at the edge of a width, with no spare bit, or with a special form.
+AWKWARD_PRIMES = (
+    *(3, 5, 17, 97, 193, 241, 257, 769, 3329, 7681, 12289, 15361, 16369, 18433, 32257, 32749),
+    *(40961, 61441, 64513, 65521, 65537, 786433, 8380417, 16760833, 2013265921, 2147483137),
+)
+COMMON_PARTS = ("atmega1284p", "atmega2560", "atmega328p", "atxmega128a1", "avr128da48")
+
+
+def is_prime(number):
+    return number > 1 and all(number % d for d in range(2, math.isqrt(number) + 1))
+
+
+def random_prime(rng, order):
+    """An odd prime below 2^31 with a root of unity of that order."""
+    awkward = [q for q in AWKWARD_PRIMES if q % order == 1]
+    if awkward and rng.random() < 0.3:
+        return rng.choice(awkward)
+    while True:
+        bits = rng.choice([rng.randint(3, 14), rng.randint(12, 17), rng.randint(15, 31)])
+        edge = rng.choice([2 ** (bits - 1), rng.randrange(2 ** (bits - 1), 2**bits), 2**bits])
+        step = -order if edge == 2**bits else order
+        q = edge // order * order + 1 + (step if step < 0 else 0)
+        while 2 < q < 2**31 and not is_prime(q):
+            q += step
+        if 2 < q < 2**31:
+            return q
+
+
+def random_root(rng, q, order):
+    while True:
+        root = pow(rng.randrange(1, q), (q - 1) // order, q)
+        if pow(root, order // 2, q) == q - 1:
+            return root
+
+
+def random_function(rng, q):
+    kinds = ["coeff", "ntt", "ntt", f"small({rng.choice([1, 2, 54, 127, rng.randint(1, 127)])})"]
+    arguments = {name: rng.choice(kinds) for name in "abcdefg"[: rng.choice([1, 2, 2, 3, 3, 4, 7])]}
+
+    def convert(text, wanted):
+        return f"ntt({text})" if wanted == "ntt" else f"intt({text})"
+
+    def expression(domain, depth):
+        choice = rng.random()
+        if depth == 0 or choice < 0.1:
+            name = rng.choice(list(arguments))
+            return (
+                name if (arguments[name] == "ntt") == (domain == "ntt") else convert(name, domain)
+            )
+        if choice < 0.25:
+            return convert(expression("coeff" if domain == "ntt" else "ntt", depth - 1), domain)
+        if choice < 0.3:
+            return "-" + expression(domain, depth - 1)
+        operands = [expression(domain, depth - 1), expression(domain, rng.randrange(depth))]
+        if choice < 0.5:
+            operands[1] = str(rng.choice([0, 1, 2, 3, 256, q - 1, q, rng.randrange(2**31)]))
+        rng.shuffle(operands)
+        operator = rng.choice("+-*" if domain == "ntt" or choice < 0.6 else "+-")
+        return f"({operands[0]} {operator} {operands[1]})"
+
+    signature = ", ".join(f"{name}: {kind}" for name, kind in arguments.items())
+    return f"({signature}) -> {expression(rng.choice(['coeff', 'ntt']), rng.randint(1, 3))}"
+
+
+def random_part(rng, poly_bytes):
+    """One with room for a polynomial and for the tables."""
+    roomy = [
+        name
+        for name, device in nttc.devices().items()
+        if device.has_multiplier and device.ram_bytes >= poly_bytes and device.flash_bytes >= 8192
+    ]
+    common = [name for name in COMMON_PARTS if name in roomy]
+    return rng.choice(common if common and rng.random() < 0.7 else roomy)
+
+
+def random_spec(seed):
+    rng = random.Random(seed)
+    log_n = rng.choices(range(2, 13), weights=[6, 8, 8, 8, 8, 8, 10, 4, 2, 1, 1])[0]
+    layers = max(1, log_n - rng.choice([0, 0, 0, 1, 2, 3]))
+    wrap = rng.choice(["negacyclic", "negacyclic", "cyclic"])
+    order = 2**layers if wrap == "cyclic" else 2 ** (layers + 1)
+    q = random_prime(rng, order)
+    spec = {
+        "name": f"seed{seed}",
+        "n": 2**log_n,
+        "q": q,
+        "wrap": wrap,
+        "layers": layers,
+        "reduction": rng.choice(["auto", "auto", *nttc.strategies(q)]),
+        "layout": rng.choice(["word", "word", "planar", "packed"]),
+        "mcu": random_part(rng, 2**log_n * (2 if q < 2**16 else 4)),
+        "order": rng.choice(["bit-reversed", "bit-reversed", "natural"]),
+        "output": rng.choice(["canonical", "lazy"]),
+        "optimize": rng.choice(["speed", "speed", "size"]),
+        "tables": rng.choice(["near", "near", "far"]),
+    }
+    if rng.random() < 0.5:
+        spec["root"] = random_root(rng, q, order)
+    if rng.random() < 0.5:
+        spec["functions"] = {f"f{i}": random_function(rng, q) for i in range(rng.randint(1, 2))}
+    if rng.random() < 0.1:
+        spec["budget"] = {"flash": rng.randrange(2000, 20000)}
+    return spec
+
+
+def does_not_fit(spec, error):
+    """The only refusal that a drawn spec may get: it is too large for its part or its budget."""
+    cause = str(error).splitlines()[0]
+    return "bytes" in cause and (spec["mcu"] in cause or ("budget" in spec and "budget" in cause))
+
+
+def failures_of(seed):
+    """None if the spec does not fit."""
+    spec = random_spec(seed)
+    try:
+        library = nttc.compile(spec)
+    except nttc.SpecError as error:
+        return None if does_not_fit(spec, error) else [str(error)]
+    try:
+        compiler = "clang" if seed % 8 == 7 else "avr-gcc"
+        return nttc.check(library, trials=1, seed=seed, compiler=compiler).failures
+    except (nttc.ToolchainError, nttc.SimulationError) as error:
+        return [str(error)]
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="tools/dev property", description=__doc__)
+    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--count", type=int, default=3000, help="how many seeds, in all shards")
+    parser.add_argument("--shard", default="1/1", metavar="I/N", help="take every N-th seed")
+    parser.add_argument("--minutes", type=float, default=math.inf, help="stop after this long")
+    parser.add_argument("--show", type=int, metavar="SEED", help="only print that seed's spec")
+    options = parser.parse_args()
+    if options.show is not None:
+        print(to_toml(random_spec(options.show)), end="")
+        return 0
+
+    faulthandler.enable()
+    shard, shards = map(int, options.shard.split("/"))
+    deadline = time.monotonic() + 60 * options.minutes
+    tally = Counter()
+    for seed in range(options.first + shard - 1, options.first + options.count, shards):
+        if time.monotonic() > deadline:
+            break
+        print(f"seed {seed}", end="\r", file=sys.stderr, flush=True)
+        failures = failures_of(seed)
+        tally["too large" if failures is None else "failed" if failures else "passed"] += 1
+        if failures:
+            print(to_toml(random_spec(seed)) + "\n".join(failures[:4]), end="\n\n", flush=True)
+    print(", ".join(f"{tally[word]} {word}" for word in ("passed", "failed", "too large")))
+    return 1 if tally["failed"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

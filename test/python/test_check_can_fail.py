@@ -1,0 +1,80 @@
+"""`nttc check` notices each kind of fault that is planted in a good library."""
+
+import dataclasses
+import functools
+
+import pytest
+
+import nttc
+from nttc import cli
+
+
+@functools.cache
+def good(output="canonical"):
+    return nttc.compile({"name": "p", "n": 16, "q": 7681, "output": output})
+
+
+def with_prologue(kernel, code):
+    assembly = good().files["src/p.S"]
+    label = f"\np_{kernel}:"
+    assert assembly.count(label) == 1
+    assembly = assembly.replace(label, f"{label}\n{code}\n".replace(" $ ", "\n"))
+    return dataclasses.replace(good(), files=good().files | {"src/p.S": assembly})
+
+
+def with_claim(library, kernel, **claims):
+    changed = dataclasses.replace(library.kernels[kernel], **claims)
+    return dataclasses.replace(library, kernels=library.kernels | {kernel: changed})
+
+
+def with_spec(**keys):
+    return dataclasses.replace(good(), spec=dataclasses.replace(good().spec, **keys))
+
+
+def failures(library):
+    return "\n".join(nttc.check(library, trials=1).failures)
+
+
+def test_the_library_is_good():
+    assert failures(good()) == ""
+
+
+@pytest.mark.parametrize(
+    ("kernel", "code", "message"),
+    [
+        ("ntt", "movw r30, r24 $ st Z, r1", "values are wrong for the largest input"),
+        ("intt", "nop", "cycles, and the compiler counted"),
+        ("add", "movw r30, r24 $ st Z, r1", "wrong for a result that is the same object as a"),
+        ("sub", "movw r30, r22 $ st Z, r1", "which is constant"),
+        ("sub", "movw r30, r24 $ std Z+32, r1", "outside the arguments"),
+        ("ntt", "inc r7", "r7 has changed"),
+        ("mul_ntt", "movw r30, r22 $ ld r0, Z $ sbrc r0, 0 $ nop", "the skip in p_mul_ntt, at"),
+    ],
+)
+def test_faults_in_the_code(kernel, code, message):
+    found = failures(with_prologue(kernel, code))
+    assert any(line.startswith(f"{kernel}: ") and message in line for line in found.splitlines())
+
+
+def test_a_transform_that_only_round_trips():
+    other_root = pow(good().spec.root, 3, 7681)
+    assert "ntt: 16 of 16 values are wrong" in failures(with_spec(root=other_root))
+
+
+def test_false_claims():
+    assert "ntt: it takes" in failures(with_claim(good(), "ntt", stack_bytes=1))
+    assert "above its bound" in failures(with_claim(good("lazy"), "ntt", result_max=7000))
+    assert "of flash, and the budget is 100" in failures(with_spec(flash_budget=100))
+    assert "of stack, and the budget is 1" in failures(with_spec(stack_budget=1))
+
+
+def test_static_ram():
+    library = dataclasses.replace(good(), files=good().files | {"src/p_more.c": "int counter;"})
+    assert failures(library) == "library: it uses static RAM"
+
+
+def test_the_command_exits_with_1(monkeypatch, capsys):
+    library = with_prologue("ntt", "movw r30, r24 $ ld r0, Z $ cpse r0, r1 $ nop")
+    monkeypatch.setattr(nttc, "compile", lambda *_: library)
+    assert cli.main(["check", "p.toml"]) == 1
+    assert "FAILED ntt: the skip in p_ntt" in capsys.readouterr().out

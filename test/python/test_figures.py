@@ -1,0 +1,58 @@
+"""Simulated cycles, flash and stack, each held to its limit."""
+
+import pytest
+
+import figures
+from figures import measure
+
+PAPER_RINGS = ["paper-256", "paper-512"]
+
+
+@pytest.mark.parametrize("figure", figures.KERNELS, ids=str)
+def test_cycles(figure):
+    assert figure.report.failures == []
+    assert figure.cycles <= figure.limit
+
+
+@pytest.mark.parametrize("figure", figures.PAPERS + figures.ASSEMBLY, ids=str)
+def test_flash(figure):
+    limit = 12 * 1024 if figure.spec == "ml-dsa-ring" else 8 * 1024
+    assert figure.report.functions[figure.function].flash_bytes <= limit
+
+
+@pytest.mark.parametrize("figure", figures.PAPERS, ids=str)
+def test_stack(figure):
+    assert figure.report.functions["ntt"].stack_bytes <= 64
+
+
+@pytest.mark.parametrize(("spec", "published"), [("paper-256", 46), ("paper-512", 47)])
+def test_a_lut_multiplication(spec, published):
+    kernel = measure(spec, "reduction=lut").library.kernels["ntt"]
+    assert 0 < kernel.multiplication_cycles <= published
+
+
+@pytest.mark.parametrize(("spec", "size"), [("paper-256", 416), ("paper-512", 896)])
+def test_packed_kernels_work_in_place(spec, size):
+    report = measure(spec, "layout=packed")
+    assert report.library.spec.poly_bytes == size
+    assert max(function.stack_bytes for function in report.functions.values()) <= 128
+
+
+@pytest.mark.parametrize("spec", PAPER_RINGS)
+def test_planar_stays_close_to_word(spec):
+    word, planar = measure(spec, "").functions, measure(spec, "layout=planar").functions
+    for name in word:
+        assert planar[name].cycles <= 1.25 * word[name].cycles, name
+
+
+def test_the_small_transform():
+    assert measure("ml-kem-ring", "output=lazy optimize=size").functions["ntt"].flash_bytes <= 1540
+
+
+@pytest.mark.parametrize("spec", PAPER_RINGS)
+def test_the_profile_adds_up(spec):
+    library = measure(spec, "").library
+    for kernel in library.kernels.values():
+        assert sum(sum(p.cycles.values()) for p in kernel.profile) == kernel.cycles
+    butterflies = sum(p.butterflies for p in library.kernels["ntt"].profile)
+    assert butterflies == library.spec.layers * library.spec.n // 2
