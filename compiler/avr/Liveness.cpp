@@ -27,23 +27,28 @@ void removeDeadCode(Block &block) {
   }
 }
 
-unsigned peakPressure(Block &block) {
+std::vector<unsigned> pressureBeforeEachOp(Block &block) {
   DenseSet<Value> live;
   // What comes from outside is needed again on the next turn.
   for (Operation &op : block)
     for (Value operand : op.getOperands())
       if (needsRegister(operand) && operand.getParentBlock() != &block)
         live.insert(operand);
-  unsigned peak = live.size();
+  std::vector<unsigned> pressure;
   for (Operation &op : llvm::reverse(block)) {
     for (const Value result : op.getResults())
       live.erase(result);
     for (const Value operand : op.getOperands())
       if (needsRegister(operand))
         live.insert(operand);
-    peak = std::max(peak, live.size() + (isa<MulOp, MulsOp, MulsuOp>(op) ? 2 : 0));
+    pressure.push_back(live.size() + (isa<MulOp, MulsOp, MulsuOp>(op) ? 2 : 0));
   }
-  return peak;
+  std::ranges::reverse(pressure);
+  return pressure;
+}
+
+unsigned peakPressure(Block &block) {
+  return block.empty() ? 0 : std::ranges::max(pressureBeforeEachOp(block));
 }
 
 } // namespace nttc::avr

@@ -165,7 +165,7 @@ bool Allocator::restoreOne(const Layout &layout, RegisterSet wrong, RegisterSet 
     }
   }
   if (constant)
-    file.loadConstant(*constant, layout[*constant], spareRegisters() & ~settled);
+    file.loadConstant(*constant, layout[*constant], scratchRegisters() & ~settled);
   return constant.has_value();
 }
 

@@ -37,11 +37,12 @@ RegisterSet Allocator::spareRegisters() const {
   return spare & ~locked;
 }
 
-/// Spare registers that hold nothing of value at all.
+/// Registers that hold nothing, or a constant that will not be missed.
 RegisterSet Allocator::scratchRegisters() const {
   RegisterSet scratch = 0;
   forEachRegister(spareRegisters(),
-                  [&](unsigned reg) { scratch |= occupantPrice(reg) < kLikely ? only(reg) : 0; });
+                  [&](unsigned reg) {
+ if (file[reg] < kConstantCount && occupantPrice(reg) < kLikely) scratch |= only(reg); });
   return scratch;
 }
 

@@ -11,9 +11,7 @@ struct Node {
   int previous = -1;
 };
 
-int priceOf(const Cost &cost, const Target &target) {
-  return static_cast<int>((kCyclePrice * target.cycles(cost)) + cost.words);
-}
+
 
 /// Standing anywhere but at a stop, just past one, or at the start gains nothing.
 std::vector<int64_t> usefulPositions(const PathProblem &problem) {

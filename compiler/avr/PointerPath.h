@@ -11,6 +11,10 @@ namespace nttc::avr {
 /// Paths are priced in quarter cycles, so that a word of flash (1) breaks ties.
 constexpr int kCyclePrice = 4;
 
+inline int priceOf(const Cost &cost, const Target &target) {
+  return static_cast<int>((kCyclePrice * target.cycles(cost)) + cost.words);
+}
+
 /// A place that the pointer must reach.
 struct Stop {
   enum class Kind : uint8_t { Load, Store, Loop };

@@ -22,7 +22,8 @@ Target targetOf(mlir::Operation *op);
 /// Erases the instructions whose results nothing uses.
 void removeDeadCode(mlir::Block &block);
 
-/// The most bytes that are live at once in a block, r0 and r1 included, constants not.
+/// The bytes that are live, with r0 and r1 for a product, but without constants.
+std::vector<unsigned> pressureBeforeEachOp(mlir::Block &block);
 unsigned peakPressure(mlir::Block &block);
 
 /// Reorders each block for fewer live bytes and fewer copies.

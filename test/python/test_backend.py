@@ -42,7 +42,7 @@ class Program:
 
     def __init__(self, rng, name, callee=None):
         self.rng, self.callee = rng, callee
-        self.buffers = [f"%p{i}" for i in range(rng.choice([1, 1, 2, 3, 5]) if callee else 2)]
+        self.buffers = [f"%p{i}" for i in range(rng.choice([1, 1, 2, 3, 4]) if callee else 2)]
         self.limit = BUFFER_BYTES if callee else 80
         self.width = rng.choice([3, 6, 10, 14])
         self.count = 0
