@@ -40,9 +40,10 @@ RegisterSet Allocator::spareRegisters() const {
 /// Registers that hold nothing, or a constant that will not be missed.
 RegisterSet Allocator::scratchRegisters() const {
   RegisterSet scratch = 0;
-  forEachRegister(spareRegisters(),
-                  [&](unsigned reg) {
- if (file[reg] < kConstantCount && occupantPrice(reg) < kLikely) scratch |= only(reg); });
+  forEachRegister(spareRegisters(), [&](unsigned reg) {
+    if (file[reg] < kConstantCount && occupantPrice(reg) < kLikely)
+      scratch |= only(reg);
+  });
   return scratch;
 }
 

@@ -11,8 +11,6 @@ struct Node {
   int previous = -1;
 };
 
-
-
 /// Standing anywhere but at a stop, just past one, or at the start gains nothing.
 std::vector<int64_t> usefulPositions(const PathProblem &problem) {
   std::vector<int64_t> positions;

@@ -1,5 +1,6 @@
-// The AVR has no latency to hide, so order matters only for registers and pointers. Arithmetic stays
-// as selected; reads sink where registers are short, and accesses trade places to save adjustments.
+// The AVR has no latency to hide, so order matters only for registers and pointers. Arithmetic
+// stays as selected; reads sink where registers are short, and accesses trade places to save
+// adjustments.
 #include "compiler/avr/PointerPath.h"
 
 using namespace mlir;
@@ -13,7 +14,8 @@ constexpr unsigned kComfortablePressure = 22;
 bool touchesRam(Operation *op) { return isa<ReadOp, WriteOp, CallOp, LoopOp, PassOp>(op); }
 bool touchesFlash(Operation *op) { return isa<ReadFlashOp, LookupOp, CallOp, LoopOp, PassOp>(op); }
 
-/// Moves each read down to the carry chain that first uses it, but past no access to the same memory.
+/// Moves each read down to the carry chain that first uses it, but past no access to the same
+/// memory.
 void sinkReads(Block &block) {
   // For each op, the latest op at or before it that lies in no chain's middle.
   DenseMap<Operation *, Operation *> chainStart;

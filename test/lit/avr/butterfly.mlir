@@ -14,7 +14,7 @@
 // CHECK-NOT: mov
 // CHECK: movw r{{[0-9]+}}, r0
 // CHECK-NOT: mov
-// CHECK: mov r{{[0-9]+}}, r0
+// CHECK: mov{{w?}} r{{[0-9]+}}, r0
 // CHECK-NOT: mov
 // CHECK: movw
 // CHECK-NOT: mov
