@@ -1,0 +1,163 @@
+#include "compiler/strategies/Reducer.h"
+
+using namespace mlir;
+
+namespace nttc {
+namespace {
+
+constexpr unsigned kMaxEstimates = 2;
+
+/// One masked step: subtract `lowered`, then add `lifted` if that left a negative value.
+struct MaskStep {
+  Int lowered;
+  Int lifted;
+
+  static MaskStep toward(Interval range, int64_t q) {
+    if (range.lo < 0)
+      return {0, ceilDiv(-range.lo, q) * q};
+    Int half = ceilDiv(range.hi / q + 1, 2) * q;
+    return {half, half};
+  }
+  [[nodiscard]] Interval apply(Interval range) const {
+    return liftRange(range - Interval::of(lowered), lifted);
+  }
+};
+
+unsigned byteAt(Int value, unsigned index) { return static_cast<uint8_t>(value >> (8 * index)); }
+
+} // namespace
+
+Int leastBias(Interval range, int64_t q) { return -floorDiv(range.lo, q) * q; }
+
+Int Reducer::factor(Estimate estimate, unsigned byte) const {
+  return powerOfTwo(8 * (byte + estimate.fraction)) / q + (estimate.overshoots ? 1 : 0);
+}
+
+zq::RoutineOp Reducer::buildEstimate(OpBuilder &builder, Location location, RoutineOperand operand,
+                                     Estimate estimate) const {
+  auto body = [&](ArrayRef<Num> in) {
+    Num quotient = in[0].constant(0);
+    for (auto [byte, digit] : llvm::drop_begin(llvm::enumerate(in[0].digits()), estimate.from)) {
+      Int share = factor(estimate, byte);
+      quotient = estimate.roundsEach
+                     ? quotient + digit * (share >> 8) + ((digit * (share & 255)) >> 8)
+                     : quotient + digit * share;
+    }
+    return in[0] - (estimate.roundsEach ? quotient : quotient >> (8 * estimate.fraction)) * q;
+  };
+  zq::RoutineOp routine =
+      buildRoutine(builder, location, "subtract an estimated multiple of q", "reduction", operand, body);
+  routine.setByTopByte(estimate.from + 1 == bytesOf(operand.range.hi));
+  return routine;
+}
+
+unsigned Reducer::costOf(Estimate estimate, Interval domain, Interval remainder) const {
+  unsigned width = remainder.bytes();
+  unsigned cost = 0;
+  auto product = [&](unsigned constant, unsigned bytesAdded) {
+    if (constant != 0)
+      cost += (constant == 1 ? 0 : 2) + std::min(bytesAdded, 3U);
+  };
+  unsigned quotientBytes = std::clamp(bytesOf(domain.hi / q), 1U, width);
+  for (unsigned byte = estimate.from; byte < bytesOf(domain.hi); ++byte) {
+    unsigned top = estimate.fraction + quotientBytes;
+    for (unsigned index = 0; index < top; ++index)
+      product(byteAt(factor(estimate, byte), index),
+              index == 0 && estimate.roundsEach ? quotientBytes : top - index);
+  }
+  for (unsigned byte = 0; byte < quotientBytes; ++byte)
+    for (unsigned index = 0; byte + index < width; ++index)
+      product(byteAt(q, index), width - byte - index);
+  return cost;
+}
+
+const std::vector<Reducer::Outcome> &Reducer::estimatesFor(Interval domain) {
+  auto [entry, isNew] = outcomes.try_emplace(domain.hi);
+  if (!isNew)
+    return entry->second;
+  unsigned top = bytesOf(domain.hi) - 1;
+  unsigned qBytes = bytesOf(q);
+  for (unsigned from = qBytes - 1; from <= std::min(top, qBytes); ++from) {
+    SmallVector<Estimate> candidates{{from, 1, true}, {from, 2, false}};
+    candidates.push_back(from == top ? Estimate{from, 1, true, true} : Estimate{from, 1, false});
+    for (Estimate estimate : candidates) {
+      Interval remainder = workbench.bound({{domain}}, [&](OpBuilder &builder, ValueRange inputs) {
+        return buildEstimate(builder, builder.getUnknownLoc(), {inputs[0], domain}, estimate);
+      });
+      entry->second.push_back({estimate, remainder, costOf(estimate, domain, remainder)});
+    }
+  }
+  return entry->second;
+}
+
+Reduction Reducer::byMasks(Interval range, Int max) const {
+  Reduction plan{.result = range};
+  while (!Interval{0, max}.contains(plan.result)) {
+    MaskStep step = MaskStep::toward(plan.result, q);
+    plan.result = step.apply(plan.result);
+    unsigned width = plan.result.bytes();
+    // The mask, its bytes of the constant, and the addition. A low byte of 1 is the carry itself.
+    plan.cost += (step.lowered != 0 ? width : 0) + 3 * width - (byteAt(step.lifted, 0) == 1 ? 2 : 0);
+  }
+  return plan;
+}
+
+Reduction Reducer::search(Interval range, Int max, unsigned estimatesLeft) {
+  Reduction best = byMasks(range, max);
+  if (best.cost == 0 || estimatesLeft == 0 || range.lo < 0 || range.hi < q)
+    return best;
+  for (const Outcome &outcome : estimatesFor(coarsen(range))) {
+    Reduction rest = search(outcome.remainder, max, estimatesLeft - 1);
+    rest.cost += outcome.cost;
+    if (std::pair(rest.cost, rest.result.hi) < std::pair(best.cost, best.result.hi)) {
+      best = rest;
+      best.estimates.insert(best.estimates.begin(), outcome.estimate);
+    }
+  }
+  return best;
+}
+
+const Reduction &Reducer::plan(Interval range, Int max) {
+  auto [entry, isNew] = plans.try_emplace({range, max});
+  Reduction &best = entry->second;
+  if (!isNew)
+    return best;
+  best = search(range, max, kMaxEstimates);
+  if (Int bias = leastBias(range, q); bias != 0) {
+    Interval biased = range + Interval::of(bias);
+    Reduction other = search(biased, max, kMaxEstimates);
+    other.bias = bias;
+    other.cost += biased.bytes();
+    if (other.cost < best.cost)
+      best = other;
+  }
+  return best;
+}
+
+Value Reducer::build(OpBuilder &builder, Location location, Value value, Interval range, Int max) {
+  const Reduction &reduction = plan(range, max);
+  if (reduction.bias != 0) {
+    value = buildRoutine(builder, location, "add a multiple of q", "reduction", {{value, range}},
+                         [&](ArrayRef<Num> in) { return in[0] + reduction.bias; });
+    range = range + Interval::of(reduction.bias);
+  }
+  for (Estimate estimate : reduction.estimates) {
+    Interval domain = coarsen(range);
+    zq::RoutineOp routine = buildEstimate(builder, location, {value, domain}, estimate);
+    value = routine;
+    range = boundRoutine(routine, {{domain}});
+  }
+  if (Interval{0, max}.contains(range))
+    return value;
+  auto masks = [&](ArrayRef<Num> in) {
+    Num rest = in[0];
+    while (!Interval{0, max}.contains(rest.range())) {
+      MaskStep step = MaskStep::toward(rest.range(), q);
+      rest = (rest - step.lowered).lift(step.lifted);
+    }
+    return rest;
+  };
+  return buildRoutine(builder, location, "correct under a mask", "reduction", {{value, range}}, masks);
+}
+
+} // namespace nttc

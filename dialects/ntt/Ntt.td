@@ -1,0 +1,132 @@
+include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/EnumAttr.td"
+include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def Ntt_Dialect : Dialect {
+  let name = "ntt";
+  let cppNamespace = "::nttc::ntt";
+  let summary = "Whole polynomials and their transforms";
+  let description = [{
+    Polynomials are values. Their type names the ring and the domain, so a sum of a transform and
+    of coefficients, or of two transforms with different roots, does not verify. A function reads
+    its arguments, computes, and writes its first argument once.
+  }];
+  let dependentDialects = ["::nttc::zq::ZqDialect"];
+  let useDefaultAttributePrinterParser = 1;
+  let useDefaultTypePrinterParser = 1;
+}
+
+class Ntt_Enum<string name, string text, list<I32EnumAttrCase> cases>
+    : I32EnumAttr<name, text, cases> {
+  let cppNamespace = "::nttc::ntt";
+}
+
+def Ntt_Domain : Ntt_Enum<"Domain", "coefficients or a transform", [
+    I32EnumAttrCase<"Coeff", 0, "coeff">, I32EnumAttrCase<"Ntt", 1, "ntt">]>;
+
+def Ntt_MapKind : Ntt_Enum<"MapKind", "a function of one value", [
+    I32EnumAttrCase<"Compress", 0, "compress">, I32EnumAttrCase<"Decompress", 1, "decompress">,
+    I32EnumAttrCase<"Truncate", 2, "truncate">, I32EnumAttrCase<"Recentre", 3, "recentre">,
+    I32EnumAttrCase<"Exceeds", 4, "exceeds">, I32EnumAttrCase<"DecodePair", 5, "decode_pair">]>;
+
+def Ntt_RingAttr : AttrDef<Ntt_Dialect, "Ring"> {
+  let mnemonic = "ring";
+  let summary = "Z_q[x] / (x^n + 1), or x^n - 1 if `cyclic`, with its transform";
+  let description = [{ `#ntt.ring<n = 256, q = 3329, root = 17, layers = 7>` }];
+  let parameters = (ins "unsigned":$n, "int64_t":$q, "int64_t":$root, "unsigned":$layers,
+                        DefaultValuedParameter<"bool", "false">:$cyclic,
+                        DefaultValuedParameter<"bool", "false">:$natural);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
+  let extraClassDeclaration = [{
+    [[nodiscard]] unsigned indexBits() const { return llvm::Log2_32(getN()); }
+    /// The coefficients in one block of a transform.
+    [[nodiscard]] unsigned blockSize() const { return getN() >> getLayers(); }
+  }];
+}
+
+def Ntt_Poly : TypeDef<Ntt_Dialect, "Poly"> {
+  let mnemonic = "poly";
+  let summary = "a polynomial";
+  let description = [{ `!ntt.poly<#ring, coeff>` or `!ntt.poly<#ring, ntt>` }];
+  let parameters = (ins "RingAttr":$ring, EnumParameter<Ntt_Domain>:$domain);
+  let assemblyFormat = "`<` qualified($ring) `,` $domain `>`";
+}
+
+def Ntt_Buffer : Type<CPred<"::llvm::isa<::nttc::zq::BufferType>($_self)">, "a buffer",
+                      "::nttc::zq::BufferType">;
+
+class Ntt_Op<string mnemonic, list<Trait> traits = []> : Op<Ntt_Dialect, mnemonic, traits>;
+
+def Ntt_ReadOp : Ntt_Op<"read", [MemoryEffects<[MemRead]>]> {
+  let summary = "The polynomial in a buffer";
+  let description = [{ `%p = ntt.read %a : !zq.buffer<256 x words 2> -> <#ring, coeff>` }];
+  let arguments = (ins Ntt_Buffer:$buffer);
+  let results = (outs Ntt_Poly:$result);
+  let assemblyFormat = "$buffer attr-dict `:` qualified(type($buffer)) `->` type($result)";
+}
+
+def Ntt_WriteOp : Ntt_Op<"write", [MemoryEffects<[MemWrite]>]> {
+  let summary = "Stores a polynomial as representatives in [0, max]";
+  let description = [{ `ntt.write %p, %r max 3328 : <#ring, ntt> -> !zq.buffer<256 x bits 12>` }];
+  let arguments = (ins Ntt_Poly:$value, Ntt_Buffer:$buffer, I64Attr:$max);
+  let assemblyFormat = [{
+    $value `,` $buffer `max` $max attr-dict `:` type($value) `->` qualified(type($buffer))
+  }];
+  let hasVerifier = 1;
+}
+
+def Ntt_ConstantOp : Ntt_Op<"constant", [Pure]> {
+  let summary = "A polynomial in flash: `ntt.constant [1, 0, 0, 0] : <#ring, coeff>`";
+  let arguments = (ins DenseI64ArrayAttr:$values);
+  let results = (outs Ntt_Poly:$result);
+  let assemblyFormat = "$values attr-dict `:` type($result)";
+  let hasVerifier = 1;
+}
+
+class Ntt_PointwiseOp<string mnemonic, string text>
+    : Ntt_Op<mnemonic, [Pure, SameOperandsAndResultType]> {
+  let summary = text;
+  let results = (outs Ntt_Poly:$result);
+}
+
+class Ntt_BinaryOp<string mnemonic, string text> : Ntt_PointwiseOp<mnemonic, text> {
+  let arguments = (ins Ntt_Poly:$lhs, Ntt_Poly:$rhs);
+  let assemblyFormat = "$lhs `,` $rhs attr-dict `:` type($result)";
+}
+
+def Ntt_AddOp : Ntt_BinaryOp<"add", "The sum: `ntt.add %a, %b : <#ring, ntt>`">;
+def Ntt_SubOp : Ntt_BinaryOp<"sub", "The difference">;
+def Ntt_MulOp : Ntt_BinaryOp<"mul", "The product of two transforms, block by block"> {
+  let hasVerifier = 1;
+}
+
+def Ntt_ScaleOp : Ntt_PointwiseOp<"scale", "A multiple: `ntt.scale %a, 3 : <#ring, coeff>`"> {
+  let arguments = (ins Ntt_Poly:$value, ConfinedAttr<I64Attr, [IntNonNegative]>:$factor);
+  let assemblyFormat = "$value `,` $factor attr-dict `:` type($result)";
+}
+
+def Ntt_MapOp : Ntt_PointwiseOp<"map", "An integer function of each value, as schemes need"> {
+  let description = [{
+    `compress`, `truncate` and `decode_pair` see values in [0, q); the others see what was read.
+    `decode_pair` takes values i and i + n/2 together, so only its first n/2 results exist.
+
+        %c = ntt.map compress %a, 10 : <#ring, coeff>
+  }];
+  let arguments = (ins Ntt_MapKind:$kind, Ntt_Poly:$value,
+                       ConfinedAttr<I64Attr, [IntNonNegative, IntMaxValue<31>]>:$bits);
+  let assemblyFormat = "$kind $value `,` $bits attr-dict `:` type($result)";
+}
+
+class Ntt_TransformOp<string mnemonic, string text> : Ntt_Op<mnemonic, [Pure]> {
+  let summary = text;
+  let arguments = (ins Ntt_Poly:$value);
+  let results = (outs Ntt_Poly:$result);
+  let assemblyFormat = "$value attr-dict `:` type($value) `->` type($result)";
+  let hasVerifier = 1;
+}
+
+def Ntt_ForwardOp : Ntt_TransformOp<"forward", "The transform of coefficients">;
+def Ntt_InverseOp : Ntt_TransformOp<"inverse", "The coefficients of a transform, fully scaled">;

@@ -1,0 +1,194 @@
+#include "dialects/zq/Zq.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/IR/DialectImplementation.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+#include <numeric>
+
+using namespace mlir;
+
+#include "dialects/zq/ZqDialect.cpp.inc"
+#include "dialects/zq/ZqEnums.cpp.inc"
+#define GET_ATTRDEF_CLASSES
+#include "dialects/zq/ZqAttrs.cpp.inc"
+#define GET_TYPEDEF_CLASSES
+#include "dialects/zq/ZqTypes.cpp.inc"
+#define GET_OP_CLASSES
+#include "dialects/zq/ZqOps.cpp.inc"
+
+namespace nttc {
+namespace {
+
+APInt toAPInt(Int value) {
+  return {128, {static_cast<uint64_t>(value), static_cast<uint64_t>(value >> 64)}};
+}
+
+Int fromAPInt(const APInt &value) {
+  APInt wide = value.sextOrTrunc(128);
+  return static_cast<Int>(wide.ashr(64).getSExtValue()) * powerOfTwo(64) +
+         wide.extractBitsAsZExtValue(64, 0);
+}
+
+} // namespace
+
+std::string toString(Int value) { return llvm::toString(toAPInt(value), 10, /*Signed=*/true); }
+
+} // namespace nttc
+
+namespace nttc::zq {
+
+void ZqDialect::initialize() {
+  addAttributes<RangeAttr>();
+  addTypes<IntType, TwiddleType, BufferType>();
+  addOperations<
+#define GET_OP_LIST
+#include "dialects/zq/ZqOps.cpp.inc"
+      >();
+}
+
+Attribute RangeAttr::parse(AsmParser &parser, Type) {
+  APInt lo;
+  APInt hi;
+  SMLoc start = parser.getCurrentLocation();
+  if (parser.parseLess() || parser.parseInteger(lo) || parser.parseComma() ||
+      parser.parseInteger(hi) || parser.parseGreater())
+    return {};
+  Interval range{fromAPInt(lo), fromAPInt(hi)};
+  if (range.lo > range.hi) {
+    parser.emitError(start, "the range is empty");
+    return {};
+  }
+  return get(parser.getContext(), range);
+}
+
+void RangeAttr::print(AsmPrinter &printer) const {
+  printer << "<" << toString(getValue().lo) << ", " << toString(getValue().hi) << ">";
+}
+
+LogicalResult BufferType::verify(function_ref<InFlightDiagnostic()> emitError, unsigned count,
+                                 Format format, unsigned size) {
+  unsigned largest = format == Format::Bits ? 32 : 4;
+  if (count == 0 || size == 0 || size > largest)
+    return emitError() << "a buffer has at least one element, of 1 to 32 bits";
+  return success();
+}
+
+Interval BufferType::capacity() const {
+  if (getFormat() == Format::Signed)
+    return {-powerOfTwo(8 * getSize() - 1), powerOfTwo(8 * getSize() - 1) - 1};
+  return {0, getFormat() == Format::Bits ? powerOfTwo(getSize()) - 1 : maxOfBytes(getSize())};
+}
+
+unsigned BufferType::byteSize() const {
+  return getFormat() == Format::Bits ? (getCount() * getSize() + 7) / 8 : getCount() * getSize();
+}
+
+unsigned BufferType::period() const {
+  return getFormat() == Format::Bits ? 8 / std::gcd(getSize(), 8U) : 1;
+}
+
+Value makeConstant(OpBuilder &builder, Location location, Int value) {
+  return ConstantOp::create(builder, location,
+                            builder.getIntegerAttr(builder.getIntegerType(128), toAPInt(value)));
+}
+
+Int ConstantOp::getInt() { return fromAPInt(getValueAttr().getValue()); }
+
+int64_t countOf(Value index) {
+  if (scf::ForOp loop = scf::getForInductionVarOwner(index)) {
+    bool plain = isConstantIntValue(loop.getLowerBound(), 0) && isConstantIntValue(loop.getStep(), 1);
+    return plain ? getConstantIntValue(loop.getUpperBound()).value_or(0) : 0;
+  }
+  auto argument = dyn_cast<BlockArgument>(index);
+  auto function =
+      argument ? dyn_cast<FunctionOpInterface>(argument.getOwner()->getParentOp()) : nullptr;
+  auto count = function
+                   ? function.getArgAttrOfType<IntegerAttr>(argument.getArgNumber(), kCountAttr)
+                   : nullptr;
+  return count ? count.getInt() : 0;
+}
+
+static LogicalResult verifyAccess(Operation *op, BufferType buffer, ValueRange indices,
+                                  ArrayRef<int64_t> strides, int64_t offset, int64_t count = 1) {
+  if (indices.size() != strides.size())
+    return op->emitOpError("needs one stride for each index");
+  int64_t last = offset + count - 1;
+  for (auto [index, stride] : llvm::zip(indices, strides)) {
+    if (countOf(index) <= 0 || stride < 0)
+      return op->emitOpError("needs indices that count up from 0 to a constant");
+    if (stride % buffer.period() != 0)
+      return op->emitOpError("has a stride that is no whole number of bytes");
+    last += (countOf(index) - 1) * stride;
+  }
+  if (offset < 0 || last >= buffer.getCount())
+    return op->emitOpError() << "reaches element " << (offset < 0 ? offset : last) << " of "
+                             << buffer.getCount();
+  return success();
+}
+
+LogicalResult LoadOp::verify() {
+  return verifyAccess(*this, getBuffer().getType(), getIndices(), getStrides(),
+                      getOffsetAttr().getInt());
+}
+
+LogicalResult StoreOp::verify() {
+  if (!getBuffer().getType().capacity().contains({0, getMax()}))
+    return emitOpError("allows more than an element holds");
+  return verifyAccess(*this, getBuffer().getType(), getIndices(), getStrides(),
+                      getOffsetAttr().getInt());
+}
+
+LogicalResult CopyOp::verify() {
+  BufferType source = getSource().getType();
+  BufferType target = getTarget().getType();
+  if (getSourceOffset() % source.period() != 0 || getTargetOffset() % target.period() != 0)
+    return emitOpError("does not start on a byte boundary");
+  int64_t count = getCountAttr().getInt();
+  return success(succeeded(verifyAccess(*this, source, getIndices(), getSourceStrides(),
+                                        getSourceOffsetAttr().getInt(), count)) &&
+                 succeeded(verifyAccess(*this, target, getIndices(), getTargetStrides(),
+                                        getTargetOffsetAttr().getInt(), count)));
+}
+
+static LogicalResult verifyEntries(Operation *op, ArrayRef<int64_t> values) {
+  if (values.empty() || llvm::any_of(values, [](int64_t value) { return value < 0; }))
+    return op->emitOpError("needs values, and none of them negative");
+  return success();
+}
+
+static LogicalResult verifyRows(Operation *op, ValueRange indices, ArrayRef<int64_t> values) {
+  int64_t rows = 1;
+  for (Value index : indices)
+    rows *= countOf(index);
+  if (rows != static_cast<int64_t>(values.size()))
+    return op->emitOpError() << "has " << values.size() << " values for " << rows << " iterations";
+  return verifyEntries(op, values);
+}
+
+LogicalResult ColumnOp::verify() { return verifyRows(*this, getIndices(), getValues()); }
+
+LogicalResult TwiddleOp::verify() { return verifyRows(*this, getIndices(), getValues()); }
+
+LogicalResult LookupOp::verify() { return verifyEntries(*this, getValues()); }
+
+LogicalResult ShrOp::verify() {
+  return getBy() <= 96 ? success() : emitOpError("shifts by more than 96 bits");
+}
+
+LogicalResult RoutineOp::verify() {
+  Block *body = getBody();
+  if (body->getArgumentTypes() != getInputs().getTypes() || getInputs().empty())
+    return emitOpError("needs inputs, and a block argument for each");
+  if (body->empty() || !isa<YieldOp>(body->back()))
+    return emitOpError("must end with zq.yield");
+  for (Operation &op : body->without_terminator())
+    if (!isa<ConstantOp, AddOp, SubOp, MulOp, ShrOp, AndOp, LiftOp, LookupOp>(op))
+      return op.emitOpError("is not exact, so a routine cannot hold it");
+  return success();
+}
+
+} // namespace nttc::zq

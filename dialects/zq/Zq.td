@@ -1,0 +1,244 @@
+include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/EnumAttr.td"
+include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def Zq_Dialect : Dialect {
+  let name = "zq";
+  let cppNamespace = "::nttc::zq";
+  let summary = "Scalar arithmetic modulo q, on integers with proven bounds";
+  let description = [{
+    A value is a mathematical integer, so no op overflows. Range analysis bounds each one, and
+    instruction selection gives it the bytes that its bounds need. What can go wrong is a store
+    that does not fit or an index outside its table, and `zq-prove-ranges` rules both out.
+
+    Modular ops promise only a residue modulo the function's `zq.modulus`. `zq-place-reductions`
+    and `zq-expand` replace them with exact ops.
+  }];
+  let useDefaultAttributePrinterParser = 1;
+  let useDefaultTypePrinterParser = 1;
+}
+
+def Zq_Format : I32EnumAttr<"Format", "how a buffer holds its values", [
+    I32EnumAttrCase<"Words", 0, "words">, I32EnumAttrCase<"Planes", 1, "planes">,
+    I32EnumAttrCase<"Bits", 2, "bits">, I32EnumAttrCase<"Signed", 3, "signed">]> {
+  let cppNamespace = "::nttc::zq";
+  let genSpecializedAttr = 0;
+}
+
+def Zq_RangeAttr : AttrDef<Zq_Dialect, "Range"> {
+  let mnemonic = "range";
+  let summary = "A closed range of integers: `#zq.range<0, 7680>`";
+  let parameters = (ins "::nttc::Interval":$value);
+  let hasCustomAssemblyFormat = 1;
+}
+
+class Zq_Type<string name, string keyword> : TypeDef<Zq_Dialect, name> { let mnemonic = keyword; }
+
+def Zq_Int : Zq_Type<"Int", "int"> { let summary = "an integer"; }
+def Zq_Twiddle : Zq_Type<"Twiddle", "twiddle"> {
+  let summary = "a factor known at compile time, in the form that the strategy will choose";
+}
+def Zq_Buffer : Zq_Type<"Buffer", "buffer"> {
+  let summary = "values in RAM";
+  let description = [{
+    `!zq.buffer<256 x words 2>` is an array of 256 two-byte values. `planes 2` has an array for each
+    byte position, `bits 13` is one string of bits, and `signed 1` is an array of signed bytes.
+  }];
+  let parameters = (ins "unsigned":$count, EnumParameter<Zq_Format>:$format, "unsigned":$size);
+  let assemblyFormat = "`<` $count `x` $format $size `>`";
+  let genVerifyDecl = 1;
+  let extraClassDeclaration = [{
+    /// What one element can hold.
+    [[nodiscard]] Interval capacity() const;
+    [[nodiscard]] unsigned byteSize() const;
+    /// The fewest elements that end on a byte boundary.
+    [[nodiscard]] unsigned period() const;
+  }];
+}
+
+def Zq_WideAttr : TypedSignlessIntegerAttrBase<I<128>, "::llvm::APInt", "128-bit integer">;
+
+class Zq_Op<string mnemonic, list<Trait> traits = []> : Op<Zq_Dialect, mnemonic, traits>;
+
+class Zq_ValueOp<string mnemonic, list<Trait> traits = []>
+    : Zq_Op<mnemonic, !listconcat([Pure], traits)> {
+  let results = (outs Zq_Int:$result);
+}
+
+class Zq_BinaryOp<string mnemonic, string text> : Zq_ValueOp<mnemonic> {
+  let summary = text;
+  let arguments = (ins Zq_Int:$lhs, Zq_Int:$rhs);
+  let assemblyFormat = "$lhs `,` $rhs attr-dict";
+}
+
+// Memory
+
+def Zq_ScratchOp : Zq_Op<"scratch", [MemoryEffects<[MemAlloc]>]> {
+  let summary = "A buffer on the stack: `%t = zq.scratch : <32 x words 2>`";
+  let results = (outs Zq_Buffer:$result);
+  let assemblyFormat = "attr-dict `:` type($result)";
+}
+
+def Zq_LoadOp : Zq_Op<"load", [MemoryEffects<[MemRead]>]> {
+  let summary = "Reads element sum(index * stride) + offset";
+  let description = [{
+    A stage is one generation of a buffer's contents, with one bound that loads assume and stores
+    must prove. Stage k, for argument k, is what the caller left there, within its `zq.range`.
+
+        %x = zq.load %a[%i, %j] * [64, 1] + 16 stage 2 : <256 x words 2>
+  }];
+  let arguments = (ins Zq_Buffer:$buffer, Variadic<Index>:$indices, DenseI64ArrayAttr:$strides,
+                       I64Attr:$offset, I64Attr:$stage);
+  let results = (outs Zq_Int:$result);
+  let assemblyFormat = [{
+    $buffer `[` $indices `]` `*` $strides `+` $offset `stage` $stage attr-dict `:` type($buffer)
+  }];
+  let hasVerifier = 1;
+}
+
+def Zq_StoreOp : Zq_Op<"store", [MemoryEffects<[MemWrite]>]> {
+  let summary = "Writes a value that must be proven to lie in [0, max]";
+  let description = [{
+    The stores to a `bits` buffer in one block ascend without a gap, from a byte boundary.
+
+        zq.store %x, %a[%i] * [4] + 1 stage 3 max 7680 : <256 x words 2>
+  }];
+  let arguments = (ins Zq_Int:$value, Zq_Buffer:$buffer, Variadic<Index>:$indices,
+                       DenseI64ArrayAttr:$strides, I64Attr:$offset, I64Attr:$stage, I64Attr:$max);
+  let assemblyFormat = [{
+    $value `,` $buffer `[` $indices `]` `*` $strides `+` $offset `stage` $stage `max` $max
+    attr-dict `:` type($buffer)
+  }];
+  let hasVerifier = 1;
+}
+
+def Zq_CopyOp : Zq_Op<"copy", [MemoryEffects<[MemRead, MemWrite]>]> {
+  let summary = "Moves a row of values between formats; they keep their stage";
+  let description = [{
+    `zq-outline-copies` names the subroutine that does it.
+
+        zq.copy 8 stage 0 [%i] from %a * [8] + 0 to %t * [0] + 8 : <256 x bits 13>, <32 x words 2>
+  }];
+  let arguments = (ins Zq_Buffer:$source, Zq_Buffer:$target, Variadic<Index>:$indices,
+                       DenseI64ArrayAttr:$sourceStrides, I64Attr:$sourceOffset,
+                       DenseI64ArrayAttr:$targetStrides, I64Attr:$targetOffset, I64Attr:$count,
+                       I64Attr:$stage, OptionalAttr<FlatSymbolRefAttr>:$callee);
+  let assemblyFormat = [{
+    $count `stage` $stage ` ` `[` $indices `]` `from` $source `*` $sourceStrides `+` $sourceOffset
+    `to` $target `*` $targetStrides `+` $targetOffset (`by` $callee^)? attr-dict
+    `:` type($source) `,` type($target)
+  }];
+  let hasVerifier = 1;
+}
+
+def Zq_PassOp : Zq_Op<"pass"> {
+  let summary = "Starts a pass over memory, for the listing and the profile";
+  let arguments = (ins StrAttr:$title, I64Attr:$butterflies, I64Attr:$coefficients);
+  let assemblyFormat = "$title `butterflies` $butterflies `coefficients` $coefficients attr-dict";
+}
+
+// Values known at compile time
+
+def Zq_ConstantOp : Zq_ValueOp<"constant"> {
+  let summary = "`%q = zq.constant 7681`";
+  let arguments = (ins Zq_WideAttr:$value);
+  let assemblyFormat = "$value attr-dict";
+  let extraClassDeclaration = [{ Int getInt(); }];
+}
+
+class Zq_RowsOp<string mnemonic, Type type> : Zq_Op<mnemonic, [Pure]> {
+  let arguments = (ins Variadic<Index>:$indices, DenseI64ArrayAttr:$values);
+  let results = (outs type:$result);
+  let assemblyFormat = "`[` $indices `]` $values attr-dict";
+  let hasVerifier = 1;
+}
+
+def Zq_ColumnOp : Zq_RowsOp<"column", Zq_Int> {
+  let summary = "One value for each iteration of some loops, kept in flash";
+  let description = [{ The last index runs fastest: `%c = zq.column[%i] [5, 9, 2, 6]` }];
+}
+
+def Zq_TwiddleOp : Zq_RowsOp<"twiddle", Zq_Twiddle> {
+  let summary = "A column of factors for `zq.mul_twiddle`; without indices, one factor";
+}
+
+// Modular ops
+
+def Zq_ModAddOp : Zq_BinaryOp<"mod_add", "Some representative of lhs + rhs">;
+def Zq_ModSubOp : Zq_BinaryOp<"mod_sub", "Some representative of lhs - rhs">;
+def Zq_ModMulOp : Zq_BinaryOp<"mod_mul", "Some representative of lhs * rhs">;
+
+def Zq_MulTwiddleOp : Zq_ValueOp<"mul_twiddle"> {
+  let summary = "Some representative of value * twiddle, by the function's `zq.strategy`";
+  let description = [{ `for` is the operand's range: `zq.mul_twiddle %y, %w for <0, 65535>` }];
+  let arguments = (ins Zq_Int:$value, Zq_Twiddle:$twiddle, OptionalAttr<Zq_RangeAttr>:$range);
+  let assemblyFormat = "$value `,` $twiddle (`for` $range^)? attr-dict";
+}
+
+def Zq_ReduceOp : Zq_ValueOp<"reduce"> {
+  let summary = "A representative in [0, max]: `zq.reduce %x max 7680 for <0, 65535>`";
+  let arguments = (ins Zq_Int:$value, I64Attr:$max, OptionalAttr<Zq_RangeAttr>:$range);
+  let assemblyFormat = "$value `max` $max (`for` $range^)? attr-dict";
+}
+
+def Zq_ReduceProductOp : Zq_ValueOp<"reduce_product"> {
+  let summary = "A short representative of a sum of products, by the function's `zq.strategy`";
+  let arguments = (ins Zq_Int:$value, Zq_RangeAttr:$range);
+  let assemblyFormat = "$value `for` $range attr-dict";
+}
+
+// Exact ops
+
+def Zq_AddOp : Zq_BinaryOp<"add", "The sum">;
+def Zq_SubOp : Zq_BinaryOp<"sub", "The difference">;
+def Zq_MulOp : Zq_BinaryOp<"mul", "The product of two values that are proven not to be negative">;
+
+class Zq_ImmediateOp<string mnemonic, string text> : Zq_ValueOp<mnemonic> {
+  let summary = text;
+  let arguments = (ins Zq_Int:$value, ConfinedAttr<I64Attr, [IntPositive]>:$by);
+  let assemblyFormat = "$value `,` $by attr-dict";
+}
+
+def Zq_ShrOp : Zq_ImmediateOp<"shr", "floor(value / 2^by): `zq.shr %s, 8`"> {
+  let hasVerifier = 1;
+}
+def Zq_AndOp : Zq_ImmediateOp<"and", "Some bits, in two's complement: `zq.and %s, 255`">;
+def Zq_LiftOp : Zq_ImmediateOp<"lift", "value + by if value is negative, without a branch">;
+
+def Zq_LookupOp : Zq_ValueOp<"lookup"> {
+  let summary = "An entry of a table in flash: `zq.lookup \"fold\"[%i] [0, 4088, 495]`";
+  let arguments = (ins StrAttr:$table, Zq_Int:$index, DenseI64ArrayAttr:$values);
+  let assemblyFormat = "$table `[` $index `]` $values attr-dict";
+  let hasVerifier = 1;
+}
+
+def Zq_RoutineOp : Zq_ValueOp<"routine", [IsolatedFromAbove, SingleBlock]> {
+  let summary = "Exact ops whose bounds are proven together";
+  let description = [{
+    Inside a routine, range analysis keeps linear relations between values, so it sees that
+    x - q * floor(x / q) is small. Operands that are columns are taken row by row if there are few
+    rows or `by_row` is set. `by_top_byte` takes each value of the first operand's top byte alone.
+    `for` is the range of the first operand that the routine was derived for; the proof holds it to that.
+
+        %r = zq.routine "halve" as "reduction" (%x) for <0, 255> {
+        ^bb0(%a: !zq.int):
+          %h = zq.shr %a, 1
+          zq.yield %h
+        }
+  }];
+  let arguments = (ins StrAttr:$title, StrAttr:$activity, Variadic<Zq_Int>:$inputs,
+                       Zq_RangeAttr:$domain, UnitAttr:$by_row, UnitAttr:$by_top_byte);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = [{
+    $title `as` $activity ` ` `(` $inputs `)` `for` $domain attr-dict-with-keyword $region
+  }];
+  let hasVerifier = 1;
+}
+
+def Zq_YieldOp : Zq_Op<"yield", [Pure, Terminator, HasParent<"RoutineOp">]> {
+  let summary = "The result of a routine";
+  let arguments = (ins Zq_Int:$value);
+  let assemblyFormat = "$value attr-dict";
+}
