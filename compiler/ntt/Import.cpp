@@ -1,0 +1,197 @@
+#include "compiler/ntt/Passes.h"
+
+using namespace mlir;
+
+namespace nttc::ntt {
+namespace {
+
+using Kind = Expression::Kind;
+
+class Importer {
+public:
+  Importer(MLIRContext *context, const Spec &spec)
+      : spec(spec), builder(context),
+        ring(RingAttr::get(context, spec.n, spec.q, spec.root, spec.layers, spec.cyclic,
+                           spec.naturalOrder)),
+        module(ModuleOp::create(locate(spec.placeOf("q")))) {
+    (*module)->setAttr(kPrefixAttr, builder.getStringAttr(spec.name));
+    (*module)->setAttr(kTemporaryAttr, TypeAttr::get(bufferType({}, spec.n)));
+    if (spec.optimizeSize)
+      (*module)->setAttr(kSizeAttr, builder.getUnitAttr());
+  }
+
+  void addStandardKernels() {
+    Storage lazy{.lazy = spec.storesLazily()};
+    Place place = spec.placeOf(spec.reduction == "auto" ? "q" : "reduction");
+    auto apply = [&](Kind kind, nttc::Domain domain, std::vector<Expression> operands) {
+      return Expression{kind, domain, 0, {}, std::move(operands), place};
+    };
+    auto argument = [&](int64_t number) {
+      return Expression{.parameter = number, .place = place};
+    };
+    auto inPlace = [&](StringRef name, StringRef text, Argument input, Expression body,
+                       Storage result, unsigned count) {
+      add({name.str(), {std::move(input)}, std::move(body), result, 0, text.str(), place}, count);
+    };
+    inPlace("ntt", "the forward transform, in place", {"a", nttc::Domain::Coeff, {}},
+            apply(Kind::Ntt, nttc::Domain::Ntt, {argument(0)}), lazy, spec.n);
+    inPlace("intt", "the inverse transform, in place", {"a", nttc::Domain::Ntt, lazy},
+            apply(Kind::Intt, nttc::Domain::Coeff, {argument(0)}), {}, spec.n);
+    for (auto [name, kind, text] : {std::tuple{"mul_ntt", Kind::Mul, "the product of two transforms"},
+                                    {"add", Kind::Add, "a + b"},
+                                    {"sub", Kind::Sub, "a - b"}})
+      add({name,
+           {{"a", nttc::Domain::Ntt, lazy}, {"b", nttc::Domain::Ntt, lazy}},
+           apply(kind, nttc::Domain::Ntt, {argument(0), argument(1)}),
+           {},
+           0,
+           text,
+           place});
+    if (spec.storesLazily())
+      inPlace("reduce_coeff", "one value, to [0, q)",
+              {"value", nttc::Domain::Ntt, {.kind = Storage::Kind::Words, .lazy = true}},
+              argument(0), {.kind = Storage::Kind::Words}, 1);
+  }
+
+  /// With `inPlaceCount`, the one argument has that many values and is also the result.
+  void add(const Function &source, unsigned inPlaceCount = 0) {
+    unsigned results = source.body.kind == Kind::DecodePair ? spec.n / 2 : spec.n;
+    auto typeOf = [&](const Storage &storage, unsigned count) {
+      return bufferType(storage, storage.local && source.chunk != 0 ? source.chunk : count);
+    };
+    SmallVector<Type> types;
+    if (inPlaceCount == 0)
+      types.push_back(typeOf(source.result, results));
+    unsigned firstArgument = types.size();
+    for (const Argument &argument : source.arguments)
+      types.push_back(typeOf(argument.storage, inPlaceCount != 0 ? inPlaceCount : spec.n));
+    if (source.chunk != 0)
+      types.push_back(builder.getIndexType());
+
+    Location location = locate(source.place);
+    builder.setInsertionPointToEnd(module->getBody());
+    auto function = func::FuncOp::create(builder, location, spec.name + "_" + source.name,
+                                         builder.getFunctionType(types, {}));
+    function->setAttr(kDocAttr, builder.getStrArrayAttr({oneLine(source.text)}));
+    if (source.chunk != 0)
+      function.setArgAttr(types.size() - 1, zq::kCountAttr,
+                          builder.getI64IntegerAttr(std::max(1U, results / source.chunk)));
+    builder.setInsertionPointToEnd(function.addEntryBlock());
+    arguments.clear();
+    for (const Argument &argument : source.arguments) {
+      Value buffer = function.getArgument(firstArgument + arguments.size());
+      Interval range = contents(argument.storage, cast<zq::BufferType>(buffer.getType()));
+      function.setArgAttr(firstArgument + arguments.size(), zq::kRangeAttr,
+                          zq::RangeAttr::get(builder.getContext(), range));
+      arguments.push_back(ReadOp::create(builder, location, polyType(argument.domain), buffer));
+    }
+    Int max = cast<zq::BufferType>(types[0]).capacity().hi;
+    if (!isLazy(source.result))
+      max = std::min<Int>(max, spec.q - 1);
+    WriteOp::create(builder, location, build(source.body), function.getArgument(0),
+                    static_cast<uint64_t>(max));
+    func::ReturnOp::create(builder, location);
+  }
+
+  OwningOpRef<ModuleOp> take() { return std::move(module); }
+
+private:
+  static std::string oneLine(StringRef text) {
+    SmallVector<StringRef> words;
+    llvm::SplitString(text, words);
+    return llvm::join(words, " ");
+  }
+
+  Location locate(const Place &place) {
+    return FileLineColLoc::get(builder.getContext(), place.file, place.line, place.column);
+  }
+
+  PolyType polyType(nttc::Domain domain) {
+    return builder.getType<PolyType>(ring, domain == nttc::Domain::Ntt ? Domain::Ntt : Domain::Coeff);
+  }
+
+  zq::BufferType bufferType(const Storage &storage, unsigned count) {
+    auto make = [&](zq::Format format, unsigned size) {
+      return builder.getType<zq::BufferType>(count, format, size);
+    };
+    if (storage.kind == Storage::Kind::Small)
+      return make(zq::Format::Signed, 1);
+    if (storage.kind == Storage::Kind::Bits)
+      return make(zq::Format::Bits, storage.size);
+    if (storage.kind == Storage::Kind::Words || spec.layout == Layout::Word)
+      return make(zq::Format::Words, spec.coeffBytes());
+    return spec.layout == Layout::Planar ? make(zq::Format::Planes, spec.coeffBytes())
+                                         : make(zq::Format::Bits, spec.coeffBits());
+  }
+
+  [[nodiscard]] bool isLazy(const Storage &storage) const {
+    return storage.lazy && (storage.kind == Storage::Kind::Words ||
+                            (storage.kind == Storage::Kind::Poly && spec.layout != Layout::Packed));
+  }
+
+  [[nodiscard]] Interval contents(const Storage &storage, zq::BufferType type) const {
+    if (storage.kind == Storage::Kind::Small)
+      return type.capacity().meet({-static_cast<Int>(storage.size), storage.size});
+    if (storage.kind == Storage::Kind::Bits || isLazy(storage))
+      return type.capacity();
+    return {0, spec.q - 1};
+  }
+
+  Value build(const Expression &node) {
+    Location location = locate(node.place);
+    auto in = llvm::map_to_vector(node.operands, [&](auto &operand) { return build(operand); });
+    auto parameter = static_cast<uint64_t>(node.parameter);
+    auto map = [&](MapKind kind) { return MapOp::create(builder, location, kind, in[0], parameter); };
+    switch (node.kind) {
+    case Kind::Argument:
+      return arguments[parameter];
+    case Kind::Constant:
+      return ConstantOp::create(builder, location, polyType(node.domain), ArrayRef(node.values));
+    case Kind::Add:
+      return AddOp::create(builder, location, in[0], in[1]);
+    case Kind::Sub:
+      return SubOp::create(builder, location, in[0], in[1]);
+    case Kind::Mul:
+      return MulOp::create(builder, location, in[0], in[1]);
+    case Kind::Scale:
+      return ScaleOp::create(builder, location, in[0], parameter);
+    case Kind::Ntt:
+      return ForwardOp::create(builder, location, polyType(nttc::Domain::Ntt), in[0]);
+    case Kind::Intt:
+      return InverseOp::create(builder, location, polyType(nttc::Domain::Coeff), in[0]);
+    case Kind::Compress:
+      return map(MapKind::Compress);
+    case Kind::Decompress:
+      return map(MapKind::Decompress);
+    case Kind::Truncate:
+      return map(MapKind::Truncate);
+    case Kind::Recentre:
+      return map(MapKind::Recentre);
+    case Kind::Exceeds:
+      return map(MapKind::Exceeds);
+    case Kind::DecodePair:
+      return map(MapKind::DecodePair);
+    }
+    llvm_unreachable("every kind is handled");
+  }
+
+  const Spec &spec;
+  OpBuilder builder;
+  RingAttr ring;
+  OwningOpRef<ModuleOp> module;
+  SmallVector<Value> arguments;
+};
+
+} // namespace
+
+OwningOpRef<ModuleOp> importSpec(MLIRContext *context, const Spec &spec,
+                                 ArrayRef<Function> schemeFunctions) {
+  Importer importer(context, spec);
+  importer.addStandardKernels();
+  for (ArrayRef<Function> functions : {ArrayRef(spec.functions), schemeFunctions})
+    for (const Function &function : functions)
+      importer.add(function);
+  return importer.take();
+}
+
+} // namespace nttc::ntt

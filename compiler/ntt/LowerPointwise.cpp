@@ -1,0 +1,237 @@
+// A pointwise expression as one pass over memory. Every load of an index comes before the store to
+// it, so the result may be the same object as an argument.
+#include "compiler/math/Modular.h"
+#include "compiler/ntt/LoopNest.h"
+
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+
+namespace nttc::ntt {
+namespace {
+
+class PointwiseLowering {
+public:
+  PointwiseLowering(Kernel kernel, const Plan &plan, LoopNest &nest)
+      : function(kernel.function), write(kernel.write), plan(plan), nest(nest), ring(kernel.ring()),
+        q(ring.getQ()), result(View::whole(write.getBuffer())),
+        block(function.getOps<MulOp>().empty() ? 0 : ring.blockSize() - 1) {
+    for (ReadOp read : function.getOps<ReadOp>())
+      views[read] = View::whole(read.getBuffer());
+  }
+
+  void run() {
+    auto map = write.getValue().getDefiningOp<MapOp>();
+    bool pairs = map && map.getKind() == MapKind::DecodePair;
+    unsigned bits = result.bits;
+    if (Value chunk = function.getArguments().back(); isa<IndexType>(chunk.getType())) {
+      unsigned all = (pairs ? ring.getN() / 2 : ring.getN()) - 1;
+      bits = all / zq::countOf(chunk);
+      nest.supply(chunk, all & ~bits);
+    }
+    nest.create<zq::PassOp>("pointwise", 0, bits + 1);
+    result.stage = nest.newStage();
+    bool hasBits = result.isPacked() ||
+                   llvm::any_of(views, [](auto &entry) { return entry.second.isPacked(); });
+    if (hasBits && !pairs && (plan.tiled || isRolled()))
+      runTiled(bits);
+    else
+      runOver(bits, result);
+  }
+
+private:
+  [[nodiscard]] bool isRolled() const { return plan.rolled && block != 0; }
+
+  void runTiled(unsigned bits) {
+    unsigned tile = bits & 7;
+    nest.forEach(bits & ~tile, [&] {
+      for (auto &[value, view] : views) {
+        if (!view.isPacked())
+          continue;
+        View words = nest.scratch(tile, view.type().capacity().hi);
+        nest.copyRows(view, words, tile);
+        view = words;
+      }
+      View words = result.isPacked() ? nest.scratch(tile, write.getMax()) : result;
+      runOver(tile, words);
+      if (result.isPacked())
+        nest.copyRows(words, result, tile);
+    });
+  }
+
+  void runOver(unsigned bits, const View &to) {
+    if (isRolled()) {
+      nest.forEach(bits & ~block, [&] {
+        for (MulOp product : function.getOps<MulOp>())
+          copyFactors(product);
+        sweep(block, 0, [&](unsigned at) { store(to, at); });
+      });
+      return;
+    }
+    unsigned unrolled = block | (plan.unroll - 1) | (to.type().period() - 1);
+    for (auto &[value, view] : views)
+      unrolled |= view.type().period() - 1;
+    sweep(bits, bits & unrolled, [&](unsigned at) { store(to, at); });
+  }
+
+  void sweep(unsigned bits, unsigned unrolled, function_ref<void(unsigned)> body) {
+    nest.forEach(bits & ~unrolled, [&] {
+      known.clear();
+      wrapped.clear();
+      llvm::for_each(valuesOf(unrolled), body);
+    });
+  }
+
+  void store(const View &to, unsigned at) {
+    nest.store(valueAt(write.getValue(), at), to, at, write.getMax());
+  }
+
+  /// The constant that x^b stands for in the block of this index.
+  Value blockTwiddle(unsigned at) {
+    return nest.twiddle(~block, at, [&](unsigned index) {
+      unsigned number = index / ring.blockSize();
+      unsigned power = ring.getNatural() ? number : reverseBits(number, ring.getLayers());
+      return powMod(ring.getRoot(), ring.getCyclic() ? power : 2 * power + 1, q);
+    });
+  }
+
+  Value times(Value value, Value twiddle) {
+    return nest.create<zq::MulTwiddleOp>(value, twiddle, zq::RangeAttr());
+  }
+
+  /// Keeps the right factor twice, first as it wraps around, so that every coefficient of the product
+  /// is the same sum over a sliding window.
+  void copyFactors(MulOp product) {
+    Int max = maxOfBytes(std::max(2U, bytesOf(q)));
+    View left = nest.scratch(block, max);
+    View right = nest.scratch(block, max, 2);
+    sweep(block, 0, [&](unsigned at) {
+      nest.store(valueAt(product.getLhs(), at), left, at, max);
+      Value value = valueAt(product.getRhs(), at);
+      nest.store(value, right, at, max, block + 1);
+      nest.store(times(value, blockTwiddle(at)), right, at, max);
+    });
+    left.bits = 0;
+    factors[product] = {left, right};
+  }
+
+  Value productAt(MulOp product, unsigned at) {
+    unsigned start = at & ~block;
+    Value sum;
+    auto accumulate = [&](Value lhs, Value rhs) {
+      Value term = nest.create<zq::ModMulOp>(lhs, rhs);
+      sum = sum ? nest.create<zq::ModAddOp>(sum, term) : term;
+    };
+    for (unsigned degree = 0; degree <= block; ++degree) {
+      if (isRolled()) {
+        auto [left, right] = factors.at(product);
+        Value lhs = nest.load(left, 0, degree);
+        accumulate(lhs, nest.load(right, at, block + 1 - degree));
+        continue;
+      }
+      unsigned other = start | ((at - degree) & block);
+      Value rhs = valueAt(product.getRhs(), other);
+      if (degree > (at & block)) {
+        if (!wrapped.contains({product, other})) {
+          Value &twiddle = wrapped[{Value(), start}];
+          twiddle = twiddle ? twiddle : blockTwiddle(start);
+          Value scaled = times(rhs, twiddle);
+          wrapped[{product, other}] = scaled;
+        }
+        rhs = wrapped.at({product, other});
+      }
+      accumulate(valueAt(product.getLhs(), start | degree), rhs);
+    }
+    return sum;
+  }
+
+  std::optional<Interval> rangeIfRead(Value value) {
+    auto read = value.getDefiningOp<ReadOp>();
+    if (!read)
+      return std::nullopt;
+    auto range = function.getArgAttrOfType<zq::RangeAttr>(
+        cast<BlockArgument>(read.getBuffer()).getArgNumber(), zq::kRangeAttr);
+    return range ? range.getValue() : read.getBuffer().getType().capacity();
+  }
+
+  Value scaleAt(ScaleOp scale, unsigned at) {
+    Value value = valueAt(scale.getValue(), at);
+    int64_t factor = centred(scale.getFactor(), q);
+    int64_t size = std::abs(factor);
+    std::optional<Interval> range = rangeIfRead(scale.getValue());
+    bool isByte = range && Interval{0, 255}.contains(*range);
+    if (isByte)
+      return nest.create<zq::ModMulOp>(value, nest.constant(residue(factor, q)));
+    // A short factor makes a short product, which is cheaper to reduce than to avoid.
+    if (size > 255)
+      return times(value, nest.twiddle(residue(factor, q)));
+    if (size != 1)
+      value = nest.create<zq::ModMulOp>(value, nest.constant(size));
+    return factor < 0 ? nest.create<zq::ModSubOp>(nest.constant(0), value) : value;
+  }
+
+  Value mapAt(MapOp map, unsigned at) {
+    MapKind kind = map.getKind();
+    std::optional<Interval> asRead = rangeIfRead(map.getValue());
+    if (kind == MapKind::Compress || kind == MapKind::Truncate || kind == MapKind::DecodePair)
+      asRead.reset();
+    SmallVector<Value> values;
+    for (unsigned half : valuesOf(kind == MapKind::DecodePair ? ring.getN() / 2 : 0)) {
+      Value value = valueAt(map.getValue(), at | half);
+      values.push_back(asRead ? value : nest.create<zq::ReduceOp>(value, q - 1, zq::RangeAttr()));
+    }
+    return buildMap(map, values, asRead.value_or(Interval{0, q - 1}), nest);
+  }
+
+  template <typename Op>
+  Value binaryAt(Operation *op, unsigned at) {
+    // A product goes first: it needs the most registers, and the other side adds to its sum.
+    if (op->getOperand(1).getDefiningOp<MulOp>() && !op->getOperand(0).getDefiningOp<MulOp>() &&
+        (at & block) == 0)
+      valueAt(op->getOperand(1), at);
+    Value lhs = valueAt(op->getOperand(0), at);
+    return nest.create<Op>(lhs, valueAt(op->getOperand(1), at));
+  }
+
+  Value valueAt(Value poly, unsigned at) {
+    if (Value value = known.lookup({poly, at}))
+      return value;
+    Value value =
+        llvm::TypeSwitch<Operation *, Value>(poly.getDefiningOp())
+            .Case([&](ReadOp) { return nest.load(views[poly], at); })
+            .Case([&](ConstantOp constant) {
+              return nest.column(~0U, at, [&](unsigned index) { return constant.getValues()[index]; });
+            })
+            .Case([&](AddOp add) { return binaryAt<zq::ModAddOp>(add, at); })
+            .Case([&](SubOp sub) { return binaryAt<zq::ModSubOp>(sub, at); })
+            .Case([&](MulOp product) { return productAt(product, at); })
+            .Case([&](ScaleOp scale) { return scaleAt(scale, at); })
+            .Case([&](MapOp map) { return mapAt(map, at); });
+    known[{poly, at}] = value;
+    return value;
+  }
+
+  func::FuncOp function;
+  WriteOp write;
+  const Plan &plan;
+  LoopNest &nest;
+  RingAttr ring;
+  int64_t q;
+  View result;
+  /// The index bits within a block, if blocks matter.
+  unsigned block;
+  llvm::MapVector<Value, View> views;
+  DenseMap<Value, std::pair<View, View>> factors;
+  DenseMap<std::pair<Value, unsigned>, Value> known;
+  /// A product's right factor times x^b, by index. Under no product, each block's twiddle.
+  DenseMap<std::pair<Value, unsigned>, Value> wrapped;
+};
+
+} // namespace
+
+void lowerPointwise(Kernel kernel, const Plan &plan, LoopNest &nest) {
+  PointwiseLowering(kernel, plan, nest).run();
+}
+
+} // namespace nttc::ntt

@@ -1,0 +1,71 @@
+// The choices that shape one kernel. They live in attributes of its function.
+#pragma once
+
+#include "dialects/ntt/Ntt.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+namespace nttc::ntt {
+
+enum class Twiddles : uint8_t {
+  Hoisted,  ///< Read once for each block, and kept in registers.
+  Streamed, ///< Read again for each group of butterflies, which needs few registers.
+  Inlined,  ///< Each block has its own code, with its twiddles as constants.
+};
+
+/// Layers that share one pass over memory. Layer 0 pairs the two halves of the polynomial.
+struct LayerGroup {
+  unsigned first = 0;
+  unsigned layers = 1;
+  Twiddles twiddles = Twiddles::Streamed;
+  /// Neighbouring columns in one loop body.
+  unsigned unroll = 1;
+
+  bool operator==(const LayerGroup &) const = default;
+};
+
+struct Plan {
+  std::string strategy = "split";
+  /// The bytes within which lazy sums should stay.
+  unsigned width = 2;
+  /// A transform's passes, in the order that they run.
+  std::vector<LayerGroup> groups;
+  /// A pointwise kernel's coefficients in one loop body, at least.
+  unsigned unroll = 1;
+  /// Whether strings of bits are unpacked to the stack by a shared subroutine.
+  bool tiled = false;
+  /// Whether a block's product is a loop over copies on the stack, which needs few registers.
+  bool rolled = false;
+
+  bool operator==(const Plan &) const = default;
+};
+
+/// A function that is one transform or one pointwise expression, as `ntt-fuse` leaves them.
+struct Kernel {
+  mlir::func::FuncOp function;
+  WriteOp write;
+  /// The ForwardOp or InverseOp, if it is a transform.
+  mlir::Operation *transform = nullptr;
+
+  /// Nothing for a function that only calls others, or that is not fused yet.
+  static std::optional<Kernel> match(mlir::func::FuncOp function);
+  [[nodiscard]] RingAttr ring() { return write.getValue().getType().getRing(); }
+  [[nodiscard]] bool isInverse() const { return llvm::isa_and_present<InverseOp>(transform); }
+};
+
+/// The widths worth trying for q: room for a butterfly, and a byte more where that is scarce.
+llvm::SmallVector<unsigned, 2> widthsFor(int64_t q);
+
+/// The index bits of the tile that holds the pairs of `bit`, when a packed transform works on a few
+/// rows of eight at a time.
+unsigned tileOf(unsigned bit, unsigned n);
+
+/// Whether a kernel can run `group`, registers aside.
+bool isPossible(Kernel kernel, const LayerGroup &group);
+
+void setPlan(mlir::func::FuncOp function, const Plan &plan);
+
+/// What the attributes leave open is one layer a pass, and otherwise the plainest choice.
+mlir::FailureOr<Plan> getPlan(Kernel kernel);
+
+} // namespace nttc::ntt

@@ -1,0 +1,130 @@
+#include "compiler/zq/PlacementModel.h"
+
+#include "llvm/ADT/MapVector.h"
+
+#include <random>
+
+using namespace mlir;
+
+namespace nttc::zq {
+namespace {
+
+/// Threshold accepting: a change is kept unless it costs more than a tolerance, which falls to zero.
+/// It uses integers and a fixed seed, so the same function always gets the same placement.
+std::vector<Choice> search(PlacementModel &model, unsigned effort) {
+  constexpr uint64_t kStartTolerance = 4;
+  ArrayRef<uint64_t> weights = model.weights();
+  std::vector<Choice> choices(weights.size());
+  std::vector<Choice> best = choices;
+  uint64_t cost = model.cost(choices);
+  uint64_t bestCost = cost;
+  std::minstd_rand random; // NOLINT(cert-msc32-c,cert-msc51-cpp,bugprone-random-generator-seed)
+  uint64_t steps = static_cast<uint64_t>(effort) * weights.size();
+  for (uint64_t step = 0; step < steps; ++step) {
+    size_t index = random() % weights.size();
+    Choice before = choices[index];
+    Choice &choice = choices[index];
+    if (before != Choice{} && random() % 2 == 0)
+      choice = {};
+    else
+      choice = {random() % 2 == 0, static_cast<uint8_t>(random() % (Choice::kCentre + 1))};
+    if (choice == before)
+      continue;
+    uint64_t changed = model.cost(choices);
+    uint64_t left = std::max<int64_t>(0, static_cast<int64_t>(3 * steps / 4 - step));
+    if (changed > cost + weights[index] * (random() % kStartTolerance) * left / steps) {
+      choice = before;
+      continue;
+    }
+    cost = changed;
+    if (cost < bestCost) {
+      bestCost = cost;
+      best = choices;
+    }
+  }
+  return best;
+}
+
+class EditApplier {
+public:
+  void apply(const Edit &edit) {
+    OpBuilder builder(edit.before);
+    Location location = edit.before->getLoc();
+    auto range = RangeAttr::get(builder.getContext(), edit.range);
+    Value &value = latest.try_emplace(edit.value->getResult(0), edit.value->getResult(0)).first->second;
+    switch (edit.kind) {
+    case Edit::Kind::Bias:
+      value = AddOp::create(builder, location, value, makeConstant(builder, location, edit.amount));
+      break;
+    case Edit::Kind::Reduce:
+      value = ReduceOp::create(builder, location, value, static_cast<uint64_t>(edit.amount), range);
+      break;
+    case Edit::Kind::ReduceProduct:
+      value = ReduceProductOp::create(builder, location, value, range);
+      break;
+    case Edit::Kind::Multiply:
+      cast<MulTwiddleOp>(edit.before).setRangeAttr(range);
+      break;
+    }
+  }
+
+  void useLatest(Operation *op) {
+    for (OpOperand &operand : op->getOpOperands())
+      if (Value value = latest.lookup(operand.get()))
+        operand.set(value);
+  }
+
+private:
+  DenseMap<Value, Value> latest;
+};
+
+template <typename Exact>
+Value makeExact(Operation *op) {
+  OpBuilder builder(op);
+  return Exact::create(builder, op->getLoc(), op->getOperand(0), op->getOperand(1));
+}
+
+/// With its operands' representatives fixed, a modular op is the exact one.
+Value exactValueOf(Operation *op) {
+  if (isa<ModAddOp>(op))
+    return makeExact<AddOp>(op);
+  if (isa<ModSubOp>(op))
+    return makeExact<SubOp>(op);
+  if (isa<ModMulOp>(op))
+    return makeExact<MulOp>(op);
+  return isa<ReduceOp>(op) ? op->getOperand(0) : Value();
+}
+
+} // namespace
+
+LogicalResult placeReductions(func::FuncOp function, Toolkit toolkit, unsigned effort) {
+  FailureOr<PlacementModel> model = PlacementModel::build(function, toolkit);
+  if (failed(model))
+    return failure();
+  std::vector<Edit> edits;
+  model->cost(search(*model, effort), &edits);
+
+  SmallVector<Operation *> ops;
+  function.walk([&](Operation *op) {
+    op->removeAttr(kRoleAttr);
+    // A routine is exact, so it keeps the very value that it was given.
+    if (isa<ModAddOp, ModSubOp, ModMulOp, MulTwiddleOp, ReduceOp, StoreOp>(op))
+      ops.push_back(op);
+  });
+  EditApplier applier;
+  auto edit = edits.begin();
+  for (Operation *op : ops) {
+    for (; edit != edits.end() && edit->before == op; ++edit)
+      applier.apply(*edit);
+    applier.useLatest(op);
+  }
+  for (Operation *op : ops) {
+    if (Value exact = exactValueOf(op)) {
+      op->getResult(0).replaceAllUsesWith(exact);
+      op->erase();
+    }
+  }
+  return success();
+}
+
+} // namespace nttc::zq
