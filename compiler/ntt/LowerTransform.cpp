@@ -4,6 +4,8 @@
 #include "compiler/ntt/LoopNest.h"
 #include "compiler/strategies/Routine.h"
 
+#include "llvm/Support/FormatVariadic.h"
+
 using namespace mlir;
 
 namespace nttc::ntt {
@@ -27,7 +29,8 @@ public:
     DenseMap<std::pair<unsigned, unsigned>, Value> twiddles;
   };
 
-  Butterflies(Context &context, unsigned base) : group(context), nest(context.nest), base(base) {}
+  Butterflies(Context &context, unsigned base)
+      : group(context), nest(context.nest), location(nest.location), base(base) {}
 
   void run() {
     unsigned top = std::bit_floor(group.bits);
@@ -35,6 +38,7 @@ public:
       merge(top, 0);
     else
       split(top, 0);
+    nest.location = location;
   }
 
   /// Creates the twiddles here, so that loops opened later find them.
@@ -68,6 +72,14 @@ private:
     if (!made.getDefiningOp<zq::TwiddleOp>().getIndices().empty())
       group.twiddles[key] = made;
     return made;
+  }
+
+  /// The listing names each butterfly after the location of its ops.
+  void name(unsigned bit, unsigned low) {
+    unsigned layer = group.ring.indexBits() - llvm::Log2_32(bit);
+    std::string text = llvm::formatv("layer {0}: butterfly on a[i + {1}] and a[i + {2}]", layer,
+                                     base | low, base | low | bit);
+    nest.location = NameLoc::get(nest.builder.getStringAttr(text), location);
   }
 
   Value withRole(Value value) {
@@ -110,6 +122,7 @@ private:
     for (unsigned column : valuesOf(below(bit))) {
       unsigned low = start | column;
       unsigned high = low | bit;
+      name(bit, low);
       Value y = get(high);
       Value product = group.narrow && (group.bits & above(bit)) == 0
                           ? timesNarrow(y, bit, *group.narrow)
@@ -139,6 +152,7 @@ private:
     for (unsigned column : valuesOf(below(bit))) {
       unsigned low = start | column;
       unsigned high = low | bit;
+      name(bit, low);
       Value x = get(low);
       Value y = get(high);
       Value difference = apply<zq::ModSubOp>(x, y);
@@ -155,6 +169,7 @@ private:
 
   Context &group;
   LoopNest &nest;
+  Location location;
   unsigned base;
   std::map<unsigned, Value> values;
   int64_t roles = 0;

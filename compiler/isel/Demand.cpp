@@ -1,0 +1,61 @@
+#include "compiler/isel/Demand.h"
+
+using namespace mlir;
+
+namespace nttc::isel {
+
+/// Whether the borrow out of a difference's `width` bytes is its sign, which then comes cheaply.
+static bool borrowIsSign(Value value, unsigned width, const RangeMap &ranges) {
+  auto difference = value.getDefiningOp<zq::SubOp>();
+  Interval bytes{0, maxOfBytes(width)};
+  return difference && bytes.contains(ranges.at(difference.getLhs())) &&
+         bytes.contains(ranges.at(difference.getRhs()));
+}
+
+Demand demandedBytes(func::FuncOp function, const RangeMap &ranges) {
+  constexpr unsigned kAll = 16;
+  Demand demand;
+  auto need = [&](Value value, unsigned bytes) {
+    demand[value] = std::max(demand.lookup(value), std::min(bytes, ranges.at(value).bytes()));
+  };
+  function.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
+    if (auto store = dyn_cast<zq::StoreOp>(op))
+      need(store.getValue(), kAll);
+    unsigned width = op->getNumResults() == 1 ? demand.lookup(op->getResult(0)) : 0;
+    if (width == 0 || ranges.at(op->getResult(0)).isPoint())
+      return;
+    if (isa<zq::AddOp, zq::SubOp, zq::MulOp, zq::AndOp>(op)) {
+      for (Value operand : op->getOperands())
+        need(operand, width);
+    } else if (auto shift = dyn_cast<zq::ShrOp>(op)) {
+      need(shift.getValue(), width + (shift.getBy() + 7) / 8);
+    } else if (isa<zq::LookupOp, zq::LiftOp>(op)) {
+      Value operand = op->getOperand(0);
+      need(operand, kAll);
+      unsigned whole = ranges.at(op->getResult(0)).bytes();
+      if (isa<zq::LiftOp>(op) && borrowIsSign(operand, whole, ranges))
+        demand[operand] = std::max(demand[operand], whole + 1);
+    }
+  });
+  return demand;
+}
+
+DenseSet<Operation *> fusedTerms(func::FuncOp function, const RangeMap &ranges) {
+  DenseSet<Operation *> fused;
+  DenseSet<Operation *> open;
+  function.walk([&](Operation *op) {
+    // Past a load or a store, a term would hold its operands in registers for too long.
+    if (!isPure(op) || op->getNumRegions() != 0 || op->hasTrait<OpTrait::IsTerminator>())
+      open.clear();
+    if (isa<zq::AddOp, zq::SubOp>(op))
+      for (Value operand : op->getOperands())
+        if (open.contains(operand.getDefiningOp()))
+          fused.insert(operand.getDefiningOp());
+    if (isa<zq::AddOp, zq::SubOp, zq::MulOp>(op) && op->hasOneUse() &&
+        !ranges.at(op->getResult(0)).isPoint())
+      open.insert(op);
+  });
+  return fused;
+}
+
+} // namespace nttc::isel

@@ -1,0 +1,17 @@
+// Which bytes of each value are worth computing.
+#pragma once
+
+#include "compiler/analysis/Proof.h"
+
+namespace nttc::isel {
+
+using Demand = llvm::DenseMap<mlir::Value, unsigned>;
+
+/// How many low bytes of each value its users look at. Sums and products need only as many as their
+/// result, so a value may well be negative or too long for the registers that hold it.
+Demand demandedBytes(mlir::func::FuncOp function, const RangeMap &ranges);
+
+/// The sums and products that are computed as part of the sum that uses them.
+llvm::DenseSet<mlir::Operation *> fusedTerms(mlir::func::FuncOp function, const RangeMap &ranges);
+
+} // namespace nttc::isel

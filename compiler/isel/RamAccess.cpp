@@ -1,0 +1,98 @@
+#include "compiler/isel/Memory.h"
+
+using namespace mlir;
+
+namespace nttc::isel {
+
+RamAccess::Address RamAccess::locate(Value buffer, ValueRange indices, ArrayRef<int64_t> strides,
+                                     uint64_t element) const {
+  auto type = cast<zq::BufferType>(buffer.getType());
+  bool isPlanar = type.getFormat() == zq::Format::Planes;
+  int64_t bits = type.getSize();
+  if (type.getFormat() != zq::Format::Bits)
+    bits = isPlanar ? 8 : 8 * bits;
+  int64_t start = static_cast<int64_t>(element) * bits;
+  Address address{.base = mapping.lookup(buffer),
+                  .offset = start / 8,
+                  .pitch = isPlanar ? type.getCount() : 1,
+                  .phase = static_cast<unsigned>(start % 8)};
+  for (auto [index, stride] : llvm::zip(indices, strides)) {
+    if (stride == 0)
+      continue;
+    address.indices.push_back(mapping.lookup(index));
+    address.strides.push_back(stride * bits / 8);
+  }
+  return address;
+}
+
+Byte RamAccess::read(const Address &address, unsigned byte) {
+  return Byte::of(emitter.create<avr::ReadOp>(address.base, address.indices, ArrayRef(address.strides),
+                                              address.offset + byte * address.pitch));
+}
+
+void RamAccess::write(const Byte &value, const Address &address, unsigned byte) {
+  emitter.create<avr::WriteOp>(emitter.use(value), address.base, address.indices,
+                               ArrayRef(address.strides), address.offset + byte * address.pitch);
+}
+
+SmallVector<Byte, 4> RamAccess::load(zq::LoadOp load, unsigned width) {
+  zq::BufferType type = load.getBuffer().getType();
+  Address address = locate(load.getBuffer(), load.getIndices(), load.getStrides(), load.getOffset());
+  SmallVector<Byte, 4> bytes;
+  if (type.getFormat() != zq::Format::Bits) {
+    for (unsigned byte = 0; byte < width; ++byte)
+      bytes.push_back(read(address, byte));
+    return bytes;
+  }
+  unsigned end = address.phase + std::min(type.getSize(), 8 * width);
+  auto &[lastAddress, lastByte] = lastRead[address.base];
+  if (lastAddress.base && lastAddress.offset == address.offset &&
+      lastAddress.indices == address.indices && lastAddress.strides == address.strides)
+    bytes.push_back(lastByte);
+  while (8 * bytes.size() < end)
+    bytes.push_back(read(address, bytes.size()));
+  lastAddress = address;
+  lastAddress.offset += static_cast<int64_t>(bytes.size()) - 1;
+  lastByte = bytes.back();
+  Number raw{bytes, {0, maxOfBytes(bytes.size())}};
+  bytes = shiftRight(emitter, raw, address.phase, width);
+  return end % 8 == 0 ? bytes : maskBytes(emitter, bytes, type.capacity().hi);
+}
+
+void RamAccess::store(zq::StoreOp store, const Number &value, unsigned width) {
+  zq::BufferType type = store.getBuffer().getType();
+  Address address = locate(store.getBuffer(), store.getIndices(), store.getStrides(), store.getOffset());
+  if (type.getFormat() != zq::Format::Bits) {
+    for (auto [index, byte] : llvm::enumerate(emitter.bytesOf(value, width)))
+      write(byte, address, index);
+    return;
+  }
+  unsigned end = address.phase + type.getSize();
+  Sum joined(emitter, (end + 7) / 8);
+  if (unfinished)
+    joined.add(Number::of(unfinished->second, {0, powerOfTwo(address.phase) - 1}));
+  joined.addProduct(value, Number::constant(powerOfTwo(address.phase)));
+  SmallVector<Byte, 4> bytes = joined.emit();
+  for (unsigned index = 0; index < end / 8; ++index)
+    write(bytes[index], address, index);
+  address.offset += end / 8;
+  unfinished = end % 8 == 0 ? std::nullopt : std::optional(std::pair(address, bytes.back()));
+}
+
+void RamAccess::finish() {
+  if (unfinished)
+    write(unfinished->second, unfinished->first, 0);
+}
+
+void RamAccess::copy(zq::CopyOp copy) {
+  auto pointer = [&](Value buffer, ArrayRef<int64_t> strides, uint64_t element) -> Value {
+    Address address = locate(buffer, copy.getIndices(), strides, element);
+    return emitter.create<avr::OffsetOp>(address.base, address.indices, ArrayRef(address.strides),
+                                         address.offset);
+  };
+  Value target = pointer(copy.getTarget(), copy.getTargetStrides(), copy.getTargetOffset());
+  Value source = pointer(copy.getSource(), copy.getSourceStrides(), copy.getSourceOffset());
+  emitter.create<avr::CallOp>(copy.getCallee().value_or(""), ValueRange{target, source});
+}
+
+} // namespace nttc::isel

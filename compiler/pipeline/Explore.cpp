@@ -1,0 +1,258 @@
+#include "compiler/avr/Backend.h"
+#include "compiler/ntt/Passes.h"
+#include "compiler/pipeline/Tune.h"
+#include "compiler/spec/StrategyNames.h"
+#include "dialects/avr/Avr.h"
+
+using namespace mlir;
+
+namespace nttc {
+namespace {
+
+using ntt::LayerGroup;
+using ntt::Plan;
+using ntt::Twiddles;
+
+/// Placements tried for each value, in a single pass and in a whole kernel.
+constexpr unsigned kPassEffort = 6;
+constexpr unsigned kKernelEffort = 25;
+/// What is left of 32 registers beside r0, r1, zero, a pointer and a counter.
+constexpr unsigned kDataRegisters = 26;
+/// Saving and restoring registers, which a whole transform does only once.
+constexpr int64_t kPrologueBytes = 50;
+
+class Explorer {
+public:
+  Explorer(ntt::Kernel kernel, Session &session, const Goal &goal, bool broad)
+      : kernel(kernel), ring(kernel.ring()), session(session), goal(goal), broad(broad) {}
+
+  std::vector<Trial> run() {
+    if (kernel.transform)
+      exploreTransform();
+    else
+      explorePointwise();
+    return trials;
+  }
+
+private:
+  /// One plan for each strategy and width that applies.
+  SmallVector<Plan> arithmetics(bool multiplies) {
+    SmallVector<Plan> plans;
+    for (const StrategyName &strategy : strategyNames())
+      if ((goal.reduction == "auto" || goal.reduction == strategy.name) &&
+          bitsOf(ring.getQ()) <= strategy.maxBits && (multiplies || plans.empty()))
+        for (unsigned width : ntt::widthsFor(ring.getQ()))
+          plans.push_back({strategy.name.str(), width});
+    return plans;
+  }
+
+  /// A pass from the middle of a transform takes, and may leave, whatever memory holds.
+  void isolate(ntt::Kernel copy, const LayerGroup &group) {
+    bool atTop = group.first == 0;
+    bool atBlocks = group.first + group.layers == ring.getLayers();
+    if (kernel.isInverse() ? atBlocks : atTop)
+      return;
+    Interval held = copy.write.getBuffer().getType().capacity();
+    held.hi = std::min(held.hi, maxOfBytes(ntt::widthsFor(ring.getQ()).front()));
+    copy.function.setArgAttr(0, zq::kRangeAttr, zq::RangeAttr::get(ring.getContext(), held));
+  }
+
+  std::optional<Trial> compile(const Plan &plan, bool onePass) {
+    OwningOpRef<ModuleOp> module = ModuleOp::create(kernel.function.getLoc());
+    (*module)->setAttrs(kernel.function->getParentOp()->getAttrDictionary());
+    func::FuncOp function = kernel.function.clone();
+    module->push_back(function);
+    function->setAttr(kEffortAttr,
+                      Builder(function).getI64IntegerAttr(onePass ? kPassEffort : kKernelEffort));
+    ntt::Kernel copy = ntt::Kernel::match(function).value_or(kernel);
+    if (onePass)
+      isolate(copy, plan.groups.front());
+    ntt::lowerToZq(copy, plan);
+    // Instruction selection proves the ranges too, and only the plan that is kept needs them written.
+    for (const Step &step : loweringSteps().drop_front())
+      if (step.name != "zq-prove-ranges" && failed(runStep(step, *module, session)))
+        return std::nullopt;
+    for (auto each : module->getOps<func::FuncOp>())
+      if (failed(avr::lowerFunction(each, avr::Effort::Trial)))
+        return std::nullopt;
+    KernelReport report = avr::measure(function);
+    Trial trial{plan, static_cast<int64_t>(report.cycles), report.flashBytes, 0, report.stackBytes};
+    for (auto table : module->getOps<avr::TableOp>())
+      trial.sharedFlash += table.getPageAligned() ? static_cast<int64_t>(table.getBytes().size()) : 0;
+    trial.flash -= trial.sharedFlash;
+    return trial;
+  }
+
+  std::optional<Trial> attempt(const Plan &plan) {
+    for (const Trial &known : trials)
+      if (known.plan == plan)
+        return known;
+    std::optional<Trial> trial = compile(plan, false);
+    if (trial)
+      trials.push_back(*trial);
+    return trial;
+  }
+
+  /// The plans of the trials that come within a tenth of the best, in speed or in size.
+  SmallVector<Plan> contenders(ArrayRef<Trial> probes, bool bySize) {
+    auto figure = [&](const Trial &trial) {
+      return bySize ? trial.flash + trial.sharedFlash : trial.cycles;
+    };
+    SmallVector<Plan> plans;
+    for (const Trial &probe : probes)
+      if (llvm::all_of(probes, [&](auto &other) { return 10 * figure(probe) <= 11 * figure(other); }))
+        plans.push_back(probe.plan);
+    return plans;
+  }
+
+  void explorePointwise() {
+    func::FuncOp function = kernel.function;
+    bool hasProduct = !function.getOps<ntt::MulOp>().empty();
+    unsigned block = hasProduct ? ring.blockSize() : 1;
+    bool hasBits = llvm::any_of(function.getArgumentTypes(), [](Type type) {
+      auto buffer = dyn_cast<zq::BufferType>(type);
+      return buffer && buffer.getFormat() == zq::Format::Bits;
+    });
+    for (Plan plan : arithmetics(hasProduct || !function.getOps<ntt::ScaleOp>().empty())) {
+      size_t before = trials.size();
+      for (bool tiled : {false, true}) {
+        plan.tiled = tiled;
+        bool isWanted = !tiled || (hasBits && (broad || goal.optimizeSize || trials.size() == before));
+        if (isWanted && block <= 4)
+          attempt(plan);
+      }
+      plan.rolled = true;
+      if (block > 1 && (broad || goal.optimizeSize || trials.size() == before))
+        attempt(plan);
+    }
+    if (goal.optimizeSize)
+      return;
+    for (Plan plan : contenders(std::vector(trials), false)) {
+      plan.unroll = 2 * block;
+      for (; !plan.rolled && plan.unroll <= (goal.spendsFlash ? 16U : 8U); plan.unroll *= 2) {
+        std::optional<Trial> trial = attempt(plan);
+        if (!trial || trial->flash > (goal.spendsFlash ? 1024 : 256))
+          break;
+      }
+    }
+  }
+
+  SmallVector<LayerGroup> variantsOf(unsigned first, unsigned layers, const Plan &plan) {
+    unsigned blocks = 1U << first;
+    unsigned columns = ring.getN() >> (first + layers);
+    unsigned values = plan.width << layers;
+    unsigned twiddles = ((1U << layers) - 1) * bytesOf(ring.getQ());
+    if (values + plan.width + bytesOf(ring.getQ()) > kDataRegisters)
+      return {};
+    bool canHoist = blocks > 1 && columns > 1 && values + twiddles < kDataRegisters;
+    SmallVector<LayerGroup> variants{{first, layers, canHoist ? Twiddles::Hoisted : Twiddles::Streamed}};
+    if (canHoist && goal.stack)
+      variants.push_back({first, layers});
+    if (!goal.optimizeSize && columns > 1) {
+      if (blocks > 1 && blocks <= (goal.spendsFlash ? 16 : 4))
+        variants.push_back({first, layers, Twiddles::Inlined});
+      unsigned unroll = std::min(columns, columns == 4 || layers == 1 ? 4U : 2U);
+      if (canHoist || blocks == 1)
+        variants.push_back({first, layers, variants[0].twiddles, unroll});
+    }
+    llvm::erase_if(variants, [&](const LayerGroup &group) { return !ntt::isPossible(kernel, group); });
+    return variants;
+  }
+
+  /// Passes hardly affect each other, so each is counted alone and the counts are added up.
+  std::vector<Trial> estimateGroupings(Plan plan) {
+    unsigned layers = ring.getLayers();
+    std::vector<std::vector<Trial>> upTo(layers + 1);
+    plan.groups.clear();
+    upTo[0].push_back({plan, 0, kPrologueBytes});
+    for (unsigned first = 0; first < layers; ++first) {
+      upTo[first] = paretoFront(upTo[first]);
+      for (unsigned count = 1; count <= 3 && first + count <= layers; ++count) {
+        for (LayerGroup group : variantsOf(first, count, plan)) {
+          plan.groups = {group};
+          std::optional<Trial> pass = compile(plan, true);
+          // Twiddles that do not fit the registers can still be read as they are needed.
+          if (!pass && group.twiddles == Twiddles::Hoisted && group.unroll == 1) {
+            plan.groups[0].twiddles = Twiddles::Streamed;
+            pass = compile(plan, true);
+          }
+          if (!pass || pass->stack > std::max(goal.stack.value_or(~0U), count == 1 ? ~0U : 0))
+            continue;
+          for (Trial longer : upTo[first]) {
+            auto &groups = longer.plan.groups;
+            groups.insert(kernel.isInverse() ? groups.begin() : groups.end(), plan.groups[0]);
+            longer.cycles += pass->cycles;
+            longer.flash += pass->flash - kPrologueBytes;
+            longer.sharedFlash = pass->sharedFlash;
+            upTo[first + count].push_back(longer);
+          }
+        }
+      }
+    }
+    return paretoFront(upTo[layers]);
+  }
+
+  void exploreGroupings(const Plan &arithmetic) {
+    constexpr size_t kFinalists = 3;
+    constexpr size_t kSpread = 8;
+    std::vector<Trial> front = estimateGroupings(arithmetic);
+    if (broad && !front.empty())
+      for (size_t step = 0; step <= kSpread; ++step)
+        attempt(front[(front.size() - 1) * step * step / (kSpread * kSpread)].plan);
+    llvm::stable_sort(front, [&](const Trial &a, const Trial &b) {
+      return rank(a, goal, ring.getQ()) < rank(b, goal, ring.getQ());
+    });
+    for (const Trial &finalist : ArrayRef(front).take_front(kFinalists))
+      attempt(finalist.plan);
+  }
+
+  [[nodiscard]] Plan layerByLayer(Plan plan) const {
+    plan.groups.clear();
+    for (unsigned layer = 0; layer < ring.getLayers(); ++layer)
+      plan.groups.push_back({kernel.isInverse() ? ring.getLayers() - 1 - layer : layer});
+    return plan;
+  }
+
+  void exploreTransform() {
+    SmallVector<Plan> chosen;
+    SmallVector<Plan> plans = arithmetics(true);
+    if (broad || goal.optimizeSize) {
+      for (const Plan &plan : plans)
+        attempt(layerByLayer(plan));
+      chosen = contenders(trials, true);
+    }
+    if (!goal.optimizeSize) {
+      std::vector<Trial> probes;
+      for (Plan plan : plans) {
+        plan.groups = {{std::min(2U, ring.getLayers() - 1), 1, Twiddles::Streamed}};
+        if (std::optional<Trial> probe = compile(plan, true))
+          probes.push_back(*probe);
+      }
+      for (const Plan &plan : contenders(probes, false))
+        if (!llvm::is_contained(chosen, layerByLayer(plan)))
+          chosen.push_back(plan);
+    }
+    for (const Plan &plan : chosen)
+      exploreGroupings(plan);
+    for (const Plan &plan : plans)
+      if (trials.empty())
+        attempt(layerByLayer(plan));
+  }
+
+  ntt::Kernel kernel;
+  ntt::RingAttr ring;
+  Session &session;
+  const Goal &goal;
+  bool broad;
+  std::vector<Trial> trials;
+};
+
+} // namespace
+
+std::vector<Trial> explorePlans(ntt::Kernel kernel, Session &session, const Goal &goal, bool broad) {
+  // A plan that needs too many registers is no error, only no candidate.
+  ScopedDiagnosticHandler quiet(kernel.function.getContext(), [](Diagnostic &) { return success(); });
+  return Explorer(kernel, session, goal, broad).run();
+}
+
+} // namespace nttc
