@@ -14,6 +14,7 @@ add_library(NttcFront STATIC ${front_sources} EmbeddedRuntime.cpp)
 target_compile_definitions(NttcFront PRIVATE TOML_EXCEPTIONS=0 NTTC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(NttcFront PUBLIC LLVM)
 
+add_subdirectory(avr)
 add_subdirectory(pipeline)
 
 add_library(NttcCompiler STATIC Compile.cpp)

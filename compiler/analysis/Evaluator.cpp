@@ -57,9 +57,8 @@ Interval transfer(Operation *op, ArrayRef<Interval> in) {
       .Case([&](zq::AddOp) { return in[0] + in[1]; })
       .Case([&](zq::SubOp) { return in[0] - in[1]; })
       .Case([&](zq::MulOp) { return in[0] * in[1]; })
-      .Case([&](zq::ShrOp shr) {
-        return Interval{in[0].lo >> shr.getBy(), in[0].hi >> shr.getBy()};
-      })
+      .Case(
+          [&](zq::ShrOp shr) { return Interval{in[0].lo >> shr.getBy(), in[0].hi >> shr.getBy()}; })
       .Case([&](zq::AndOp mask) { return maskRange(in[0], mask.getBy()); })
       .Case([&](zq::LiftOp lift) { return liftRange(in[0], lift.getBy()); })
       .Case([&](zq::LookupOp lookup) { return lookupRange(lookup.getValues(), in[0]); });
@@ -94,7 +93,8 @@ std::optional<Evaluator::Form> Evaluator::combine(const Form &a, Int timesA, con
     for (const auto &term : form->weights) {
       if (!productFits(term.second, factor))
         return std::nullopt;
-      auto *same = llvm::find_if(sum.weights, [&](auto &other) { return other.first == term.first; });
+      auto *same =
+          llvm::find_if(sum.weights, [&](auto &other) { return other.first == term.first; });
       if (same == sum.weights.end())
         sum.weights.emplace_back(term.first, term.second * factor);
       else
@@ -139,7 +139,8 @@ std::optional<Evaluator::Form> Evaluator::formOf(Operation *op) {
       if (operand(side).range.isPoint())
         return combine(operand(1 - side).form, operand(side).range.lo, {}, 0);
   if (auto shr = dyn_cast<zq::ShrOp>(op)) {
-    std::optional<Form> kept = combine(operand(0).form, 1, lowBits(shr.getValue(), shr.getBy()), -1);
+    std::optional<Form> kept =
+        combine(operand(0).form, 1, lowBits(shr.getValue(), shr.getBy()), -1);
     if (kept)
       kept->shift += shr.getBy();
     return kept;

@@ -149,9 +149,9 @@ SmallVector<Byte, 4> lift(Emitter &emitter, const Number &number, Int amount, un
     return emitter.bytesOf(number, width);
   Byte mask = number.bytes.back();
   Value carry = freshCarry(emitter, mask);
-  bool topIsSign = Interval{-powerOfTwo(8 * (number.bytes.size() - 1)),
-                            maxOfBytes(number.bytes.size() - 1)}
-                       .contains(number.range);
+  bool topIsSign =
+      Interval{-powerOfTwo(8 * (number.bytes.size() - 1)), maxOfBytes(number.bytes.size() - 1)}
+          .contains(number.range);
   if (!topIsSign) {
     Emitter::Result sign = emitter.signOf(mask);
     mask = Byte::of(sign.byte);

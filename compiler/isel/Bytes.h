@@ -49,7 +49,8 @@ public:
     mlir::Value carry;
   };
 
-  Emitter(mlir::OpBuilder builder, mlir::Location location) : builder(builder), location(location) {}
+  Emitter(mlir::OpBuilder builder, mlir::Location location)
+      : builder(builder), location(location) {}
 
   template <typename Op, typename... Arguments>
   Op create(Arguments &&...arguments) {

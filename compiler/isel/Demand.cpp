@@ -1,5 +1,7 @@
 #include "compiler/isel/Demand.h"
 
+#include "mlir/IR/Iterators.h"
+
 using namespace mlir;
 
 namespace nttc::isel {

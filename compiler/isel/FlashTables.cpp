@@ -16,8 +16,9 @@ SmallVector<Byte, 4> FlashTables::column(zq::ColumnOp column, unsigned width) {
   auto known = llvm::find_if(tables, [&](const Table &table) {
     return table.block == column->getBlock() && llvm::equal(table.indices, column.getIndices());
   });
-  Table *table = known != tables.end() ? &*known
-                                       : &tables.emplace_back(column->getBlock(), column.getIndices());
+  Table *table = known != tables.end()
+                     ? &*known
+                     : &tables.emplace_back(column->getBlock(), column.getIndices());
   SmallVector<Byte, 4> bytes;
   for (unsigned index = 0; index < width; ++index) {
     std::vector<uint8_t> plane = planeOf(column.getValues(), index);
@@ -27,10 +28,11 @@ SmallVector<Byte, 4> FlashTables::column(zq::ColumnOp column, unsigned width) {
     }
     Byte &byte = bytes.emplace_back(Byte::of({}, *llvm::max_element(plane)));
     byte.deferred = std::make_shared<DeferredByte>([this, table, plane] {
-      auto indices = llvm::map_to_vector(table->indices, [&](Value old) { return mapping.lookup(old); });
-      auto read = emitter.create<avr::ReadFlashOp>(
-          "", indices, ArrayRef(SmallVector<int64_t>(indices.size())),
-          static_cast<int64_t>(table->columns.size()));
+      auto indices =
+          llvm::map_to_vector(table->indices, [&](Value old) { return mapping.lookup(old); });
+      auto read = emitter.create<avr::ReadFlashOp>("", indices,
+                                                   ArrayRef(SmallVector<int64_t>(indices.size())),
+                                                   static_cast<int64_t>(table->columns.size()));
       read->setDiscardableAttr(emitter.activityKey, emitter.builder.getStringAttr("twiddles"));
       table->columns.push_back(plane);
       table->reads.push_back(read);
@@ -48,8 +50,9 @@ SmallVector<Byte, 4> FlashTables::lookup(zq::LookupOp lookup, const Number &inde
     contents.resize(llvm::alignTo(contents.size(), 256));
   }
   auto prefix = function->getParentOp()->getAttrOfType<StringAttr>(ntt::kPrefixAttr);
-  StringRef name = define((prefix ? prefix.getValue() : function.getName()) + "_table_" + lookup.getTable(),
-                          contents, true, "residues by index, one page-aligned plane for each byte");
+  StringRef name =
+      define((prefix ? prefix.getValue() : function.getName()) + "_table_" + lookup.getTable(),
+             contents, true, "residues by index, one page-aligned plane for each byte");
   SmallVector<Byte, 4> at = emitter.bytesOf(index, 2);
   Value low = emitter.use(at[0]);
   Value high = at[1].isZero() ? Value() : emitter.use(at[1]);
@@ -64,7 +67,8 @@ StringRef FlashTables::define(const Twine &name, ArrayRef<uint8_t> bytes, bool p
   std::string unique = name.str();
   while (module.lookupSymbol(unique))
     unique += "_";
-  auto made = avr::TableOp::create(builder, function.getLoc(), unique, bytes, pageAligned, doc.str());
+  auto made =
+      avr::TableOp::create(builder, function.getLoc(), unique, bytes, pageAligned, doc.str());
   for (auto table : module.getOps<avr::TableOp>()) {
     if (table != made && table.getBytesAttr() == made.getBytesAttr() &&
         table.getPageAligned() == pageAligned) {

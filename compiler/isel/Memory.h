@@ -11,10 +11,22 @@
 
 namespace nttc::isel {
 
+struct Address {
+  mlir::Value base;
+  llvm::SmallVector<mlir::Value> indices;
+  llvm::SmallVector<int64_t> strides;
+  int64_t offset = 0;
+  /// From one byte of an element to the next.
+  int64_t pitch = 1;
+  /// The bit at which the element starts.
+  unsigned phase = 0;
+};
+
 /// Selects the accesses of one block. `mapping` gives the new buffers and loop indices.
 class RamAccess {
 public:
-  RamAccess(Emitter &emitter, const mlir::IRMapping &mapping) : emitter(emitter), mapping(mapping) {}
+  RamAccess(Emitter &emitter, const mlir::IRMapping &mapping)
+      : emitter(emitter), mapping(mapping) {}
 
   llvm::SmallVector<Byte, 4> load(zq::LoadOp load, unsigned width);
   /// Of a word, only the low `width` bytes are written.
@@ -24,17 +36,6 @@ public:
   void finish();
 
 private:
-  struct Address {
-    mlir::Value base;
-    llvm::SmallVector<mlir::Value> indices;
-    llvm::SmallVector<int64_t> strides;
-    int64_t offset = 0;
-    /// From one byte of an element to the next.
-    int64_t pitch = 1;
-    /// The bit at which the element starts.
-    unsigned phase = 0;
-  };
-
   [[nodiscard]] Address locate(mlir::Value buffer, mlir::ValueRange indices,
                                llvm::ArrayRef<int64_t> strides, uint64_t element) const;
   Byte read(const Address &address, unsigned byte);

@@ -4,8 +4,8 @@ using namespace mlir;
 
 namespace nttc::isel {
 
-RamAccess::Address RamAccess::locate(Value buffer, ValueRange indices, ArrayRef<int64_t> strides,
-                                     uint64_t element) const {
+Address RamAccess::locate(Value buffer, ValueRange indices, ArrayRef<int64_t> strides,
+                          uint64_t element) const {
   auto type = cast<zq::BufferType>(buffer.getType());
   bool isPlanar = type.getFormat() == zq::Format::Planes;
   int64_t bits = type.getSize();
@@ -26,7 +26,8 @@ RamAccess::Address RamAccess::locate(Value buffer, ValueRange indices, ArrayRef<
 }
 
 Byte RamAccess::read(const Address &address, unsigned byte) {
-  return Byte::of(emitter.create<avr::ReadOp>(address.base, address.indices, ArrayRef(address.strides),
+  return Byte::of(emitter.create<avr::ReadOp>(address.base, address.indices,
+                                              ArrayRef(address.strides),
                                               address.offset + byte * address.pitch));
 }
 
@@ -37,7 +38,8 @@ void RamAccess::write(const Byte &value, const Address &address, unsigned byte) 
 
 SmallVector<Byte, 4> RamAccess::load(zq::LoadOp load, unsigned width) {
   zq::BufferType type = load.getBuffer().getType();
-  Address address = locate(load.getBuffer(), load.getIndices(), load.getStrides(), load.getOffset());
+  Address address =
+      locate(load.getBuffer(), load.getIndices(), load.getStrides(), load.getOffset());
   SmallVector<Byte, 4> bytes;
   if (type.getFormat() != zq::Format::Bits) {
     for (unsigned byte = 0; byte < width; ++byte)
@@ -61,7 +63,8 @@ SmallVector<Byte, 4> RamAccess::load(zq::LoadOp load, unsigned width) {
 
 void RamAccess::store(zq::StoreOp store, const Number &value, unsigned width) {
   zq::BufferType type = store.getBuffer().getType();
-  Address address = locate(store.getBuffer(), store.getIndices(), store.getStrides(), store.getOffset());
+  Address address =
+      locate(store.getBuffer(), store.getIndices(), store.getStrides(), store.getOffset());
   if (type.getFormat() != zq::Format::Bits) {
     for (auto [index, byte] : llvm::enumerate(emitter.bytesOf(value, width)))
       write(byte, address, index);

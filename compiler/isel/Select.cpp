@@ -131,8 +131,8 @@ private:
                               pass.getCoefficients());
         })
         .Case([&](func::CallOp call) {
-          auto addresses = llvm::map_to_vector(call.getOperands(),
-                                               [&](Value buffer) { return mapping.lookup(buffer); });
+          auto addresses = llvm::map_to_vector(
+              call.getOperands(), [&](Value buffer) { return mapping.lookup(buffer); });
           avr::CallOp::create(builder, op->getLoc(), call.getCallee(), addresses);
         });
   }
@@ -142,7 +142,8 @@ private:
     auto argument = dyn_cast<BlockArgument>(Value(buffer));
     if (!argument || !function.getArgAttr(argument.getArgNumber(), zq::kRangeAttr))
       return buffer.getType().getSize();
-    auto [entry, isNew] = usedBytes.try_emplace(buffer, proven.stages.at(argument.getArgNumber()).bytes());
+    auto [entry, isNew] =
+        usedBytes.try_emplace(buffer, proven.stages.at(argument.getArgNumber()).bytes());
     if (isNew)
       for (Operation *user : buffer.getUsers())
         if (auto store = dyn_cast<zq::StoreOp>(user))
@@ -187,22 +188,25 @@ private:
       return;
     using Bytes = SmallVector<Byte, 4>;
     auto operand = [&]() -> const Number & { return numbers.at(op->getOperand(0)); };
-    Bytes bytes =
-        llvm::TypeSwitch<Operation *, Bytes>(op)
-            .Case([&](zq::LoadOp load) { return ram.load(load, width); })
-            .Case([&](zq::ColumnOp column) { return selectColumn(column, width); })
-            .Case([&](zq::LookupOp lookup) { return tables.lookup(lookup, operand()); })
-            .Case([&](zq::ShrOp shift) { return shiftRight(emitter, operand(), shift.getBy(), width); })
-            .Case([&](zq::AndOp mask) {
-              return maskBytes(emitter, emitter.bytesOf(operand(), width), mask.getBy());
-            })
-            .Case([&](zq::LiftOp lifted) { return lift(emitter, operand(), lifted.getBy(), width); })
-            .Default([&](Operation *) {
-              Sum sum(emitter, width);
-              collectTerms(op, false, sum);
-              emitter.activity = activityOf(op);
-              return sum.emit();
-            });
+    Bytes bytes = llvm::TypeSwitch<Operation *, Bytes>(op)
+                      .Case([&](zq::LoadOp load) { return ram.load(load, width); })
+                      .Case([&](zq::ColumnOp column) { return selectColumn(column, width); })
+                      .Case([&](zq::LookupOp lookup) { return tables.lookup(lookup, operand()); })
+                      .Case([&](zq::ShrOp shift) {
+                        return shiftRight(emitter, operand(), shift.getBy(), width);
+                      })
+                      .Case([&](zq::AndOp mask) {
+                        return maskBytes(emitter, emitter.bytesOf(operand(), width), mask.getBy());
+                      })
+                      .Case([&](zq::LiftOp lifted) {
+                        return lift(emitter, operand(), lifted.getBy(), width);
+                      })
+                      .Default([&](Operation *) {
+                        Sum sum(emitter, width);
+                        collectTerms(op, false, sum);
+                        emitter.activity = activityOf(op);
+                        return sum.emit();
+                      });
     numbers[result] = Number::of(bytes, range);
   }
 
@@ -231,7 +235,8 @@ LogicalResult checkSelectable(func::FuncOp function) {
       return WalkResult::advance();
     std::pair<Value, uint64_t> here{store.getBuffer(), store.getOffset()};
     auto [next, isFirst] = expected.try_emplace(op->getBlock(), here);
-    if (next->second != here || (isFirst && here.second % store.getBuffer().getType().period() != 0))
+    if (next->second != here ||
+        (isFirst && here.second % store.getBuffer().getType().period() != 0))
       return op->emitOpError("leaves a gap in a string of bits");
     ++next->second.second;
     return WalkResult::advance();

@@ -1,4 +1,5 @@
-// Carries are the cost of a sum. The bounds of each partial sum, and of each byte, say where they end.
+// Carries are the cost of a sum. The bounds of each partial sum, and of each byte, say where they
+// end.
 #include "compiler/isel/Bytes.h"
 
 using namespace mlir;
@@ -159,8 +160,12 @@ void Sum::addProduct(const Number &a, const Number &b, bool negative) {
     for (auto [low, x] : llvm::enumerate(a.bytes)) {
       auto position = static_cast<unsigned>(low + high);
       if (position < width && !x.isZero() && !y.isZero())
-        terms.push_back({negative, position, {}, std::array{x, y},
-                         {0, static_cast<Int>(x.max) * y.max}, emitter.activity});
+        terms.push_back({negative,
+                         position,
+                         {},
+                         std::array{x, y},
+                         {0, static_cast<Int>(x.max) * y.max},
+                         emitter.activity});
     }
   }
 }
@@ -172,7 +177,8 @@ void Sum::joinNeighbours() {
     if (low.factors || low.bytes.size() != 1 || !Interval{0, 255}.contains(low.range))
       continue;
     auto above = llvm::find_if(terms, [&](const Term &term) {
-      return term.bytes.empty() && term.negative == low.negative && term.position == low.position + 1;
+      return term.bytes.empty() && term.negative == low.negative &&
+             term.position == low.position + 1;
     });
     if (above == terms.end())
       continue;
@@ -216,7 +222,8 @@ SmallVector<Byte, 4> Sum::emit() {
     run(counter, order);
     return counter.cycles;
   };
-  return run(emitter, orders.size() == 1 ? orders[0] : *std::ranges::min_element(orders, {}, cyclesOf));
+  return run(emitter,
+             orders.size() == 1 ? orders[0] : *std::ranges::min_element(orders, {}, cyclesOf));
 }
 
 } // namespace nttc::isel

@@ -22,8 +22,8 @@ struct Home {
   Interval range;
 };
 
-/// Turns one function into calls of kernels. A polynomial gets a home when it must: before and after
-/// a transform, and where an expression has more operands than one kernel should take.
+/// Turns one function into calls of kernels. A polynomial gets a home when it must: before and
+/// after a transform, and where an expression has more operands than one kernel should take.
 class Fuser {
 public:
   Fuser(func::FuncOp function, WriteOp write, zq::BufferType temporary, bool frugal)
@@ -53,7 +53,8 @@ private:
     if (!kernel)
       return false;
     if (!kernel->transform)
-      return isa<IndexType>(function.getArgumentTypes().back()) || sources(root).size() <= maxOperands;
+      return isa<IndexType>(function.getArgumentTypes().back()) ||
+             sources(root).size() <= maxOperands;
     Value input = kernel->transform->getOperand(0);
     return homes.at(input).buffer == result || (result.getType() == temporary && isNarrow(input));
   }
@@ -83,14 +84,16 @@ private:
   }
 
   size_t temporariesOf(Value value) {
-    return llvm::count_if(sources(value), [](Value source) { return !source.getDefiningOp<ReadOp>(); });
+    return llvm::count_if(sources(value),
+                          [](Value source) { return !source.getDefiningOp<ReadOp>(); });
   }
 
   bool awaitsTransform(Value value) {
     if (homes.contains(value))
       return false;
-    return isTransform(value) || llvm::any_of(value.getDefiningOp()->getOperands(),
-                                              [&](Value operand) { return awaitsTransform(operand); });
+    return isTransform(value) ||
+           llvm::any_of(value.getDefiningOp()->getOperands(),
+                        [&](Value operand) { return awaitsTransform(operand); });
   }
 
   /// A buffer that nothing needs once `value` exists.
@@ -137,9 +140,10 @@ private:
 
   void settle(Value value) {
     if (!homes.contains(value))
-      compute(value, freeBuffer(value), temporary.getFormat() == zq::Format::Bits
-                                            ? modulus() - 1
-                                            : static_cast<int64_t>(temporary.capacity().hi));
+      compute(value, freeBuffer(value),
+              temporary.getFormat() == zq::Format::Bits
+                  ? modulus() - 1
+                  : static_cast<int64_t>(temporary.capacity().hi));
   }
 
   void transform(Operation *op) {
@@ -183,12 +187,12 @@ private:
     func::FuncOp callee = newKernel(types);
     OpBuilder inside = OpBuilder::atBlockEnd(&callee.front());
     IRMapping mapping;
-    mapping.map(op->getOperand(0),
-                read(inside, callee.getArguments().back(), op->getOperand(0),
-                     source.buffer ? source.range : Interval{0, modulus() - 1}));
+    mapping.map(op->getOperand(0), read(inside, callee.getArguments().back(), op->getOperand(0),
+                                        source.buffer ? source.range : Interval{0, modulus() - 1}));
     Operation *copy = inside.clone(*op, mapping);
     bool packed = temporary.getFormat() == zq::Format::Bits;
-    return {callee, finish(inside, callee, copy->getResult(0), packed ? modulus() - 1 : limit), copy};
+    return {callee, finish(inside, callee, copy->getResult(0), packed ? modulus() - 1 : limit),
+            copy};
   }
 
   /// Calls a new pointwise kernel that leaves `value` in `target`.

@@ -26,9 +26,7 @@ public:
     auto apply = [&](Kind kind, nttc::Domain domain, std::vector<Expression> operands) {
       return Expression{kind, domain, 0, {}, std::move(operands), place};
     };
-    auto argument = [&](int64_t number) {
-      return Expression{.parameter = number, .place = place};
-    };
+    auto argument = [&](int64_t number) { return Expression{.parameter = number, .place = place}; };
     auto inPlace = [&](StringRef name, StringRef text, Argument input, Expression body,
                        Storage result, unsigned count) {
       add({name.str(), {std::move(input)}, std::move(body), result, 0, text.str(), place}, count);
@@ -37,9 +35,10 @@ public:
             apply(Kind::Ntt, nttc::Domain::Ntt, {argument(0)}), lazy, spec.n);
     inPlace("intt", "the inverse transform, in place", {"a", nttc::Domain::Ntt, lazy},
             apply(Kind::Intt, nttc::Domain::Coeff, {argument(0)}), {}, spec.n);
-    for (auto [name, kind, text] : {std::tuple{"mul_ntt", Kind::Mul, "the product of two transforms"},
-                                    {"add", Kind::Add, "a + b"},
-                                    {"sub", Kind::Sub, "a - b"}})
+    for (auto [name, kind, text] :
+         {std::tuple{"mul_ntt", Kind::Mul, "the product of two transforms"},
+          {"add", Kind::Add, "a + b"},
+          {"sub", Kind::Sub, "a - b"}})
       add({name,
            {{"a", nttc::Domain::Ntt, lazy}, {"b", nttc::Domain::Ntt, lazy}},
            apply(kind, nttc::Domain::Ntt, {argument(0), argument(1)}),
@@ -107,7 +106,8 @@ private:
   }
 
   PolyType polyType(nttc::Domain domain) {
-    return builder.getType<PolyType>(ring, domain == nttc::Domain::Ntt ? Domain::Ntt : Domain::Coeff);
+    return builder.getType<PolyType>(ring,
+                                     domain == nttc::Domain::Ntt ? Domain::Ntt : Domain::Coeff);
   }
 
   zq::BufferType bufferType(const Storage &storage, unsigned count) {
@@ -141,7 +141,9 @@ private:
     Location location = locate(node.place);
     auto in = llvm::map_to_vector(node.operands, [&](auto &operand) { return build(operand); });
     auto parameter = static_cast<uint64_t>(node.parameter);
-    auto map = [&](MapKind kind) { return MapOp::create(builder, location, kind, in[0], parameter); };
+    auto map = [&](MapKind kind) {
+      return MapOp::create(builder, location, kind, in[0], parameter);
+    };
     switch (node.kind) {
     case Kind::Argument:
       return arguments[parameter];

@@ -104,8 +104,8 @@ void LoopNest::copyRows(const View &from, View &to, unsigned tile) {
       fromStrides.push_back(gather(lowestBit(axis.bits), from.bits));
       toStrides.push_back(gather(lowestBit(axis.bits), to.bits));
     }
-    create<zq::CopyOp>(from.buffer, to.buffer, indices, ArrayRef(fromStrides), 0, ArrayRef(toStrides),
-                       0, (tile & kRow) + 1, from.stage, FlatSymbolRefAttr());
+    create<zq::CopyOp>(from.buffer, to.buffer, indices, ArrayRef(fromStrides), 0,
+                       ArrayRef(toStrides), 0, (tile & kRow) + 1, from.stage, FlatSymbolRefAttr());
   });
 }
 

@@ -56,7 +56,8 @@ Value buildMap(MapOp map, ValueRange values, Interval range, LoopNest &nest) {
     }
     llvm_unreachable("every kind is handled");
   };
-  auto operands = llvm::map_to_vector(values, [&](Value value) { return RoutineOperand{value, range}; });
+  auto operands =
+      llvm::map_to_vector(values, [&](Value value) { return RoutineOperand{value, range}; });
   return buildRoutine(nest.builder, map.getLoc(), stringifyMapKind(map.getKind()), "multiplication",
                       operands, body);
 }

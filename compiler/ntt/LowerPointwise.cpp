@@ -100,8 +100,8 @@ private:
     return nest.create<zq::MulTwiddleOp>(value, twiddle, zq::RangeAttr());
   }
 
-  /// Keeps the right factor twice, first as it wraps around, so that every coefficient of the product
-  /// is the same sum over a sliding window.
+  /// Keeps the right factor twice, first as it wraps around, so that every coefficient of the
+  /// product is the same sum over a sliding window.
   void copyFactors(MulOp product) {
     Int max = maxOfBytes(std::max(2U, bytesOf(q)));
     View left = nest.scratch(block, max);
@@ -197,17 +197,17 @@ private:
   Value valueAt(Value poly, unsigned at) {
     if (Value value = known.lookup({poly, at}))
       return value;
-    Value value =
-        llvm::TypeSwitch<Operation *, Value>(poly.getDefiningOp())
-            .Case([&](ReadOp) { return nest.load(views[poly], at); })
-            .Case([&](ConstantOp constant) {
-              return nest.column(~0U, at, [&](unsigned index) { return constant.getValues()[index]; });
-            })
-            .Case([&](AddOp add) { return binaryAt<zq::ModAddOp>(add, at); })
-            .Case([&](SubOp sub) { return binaryAt<zq::ModSubOp>(sub, at); })
-            .Case([&](MulOp product) { return productAt(product, at); })
-            .Case([&](ScaleOp scale) { return scaleAt(scale, at); })
-            .Case([&](MapOp map) { return mapAt(map, at); });
+    Value value = llvm::TypeSwitch<Operation *, Value>(poly.getDefiningOp())
+                      .Case([&](ReadOp) { return nest.load(views[poly], at); })
+                      .Case([&](ConstantOp constant) {
+                        return nest.column(
+                            ~0U, at, [&](unsigned index) { return constant.getValues()[index]; });
+                      })
+                      .Case([&](AddOp add) { return binaryAt<zq::ModAddOp>(add, at); })
+                      .Case([&](SubOp sub) { return binaryAt<zq::ModSubOp>(sub, at); })
+                      .Case([&](MulOp product) { return productAt(product, at); })
+                      .Case([&](ScaleOp scale) { return scaleAt(scale, at); })
+                      .Case([&](MapOp map) { return mapAt(map, at); });
     known[{poly, at}] = value;
     return value;
   }

@@ -26,7 +26,7 @@ public:
     /// The bounds of the input, if it is signed bytes.
     std::optional<Interval> narrow;
     /// Twiddles that are read from flash, by layer bit and position.
-    DenseMap<std::pair<unsigned, unsigned>, Value> twiddles;
+    std::map<std::pair<unsigned, unsigned>, Value> twiddles;
   };
 
   Butterflies(Context &context, unsigned base)
@@ -56,14 +56,15 @@ private:
     RingAttr ring = group.ring;
     unsigned block = index / (2 * bit);
     unsigned blocks = ring.getN() / (2 * bit);
-    unsigned exponent = reverseBits(ring.getCyclic() ? 2 * block : blocks + block, ring.getLayers());
+    unsigned exponent =
+        reverseBits(ring.getCyclic() ? 2 * block : blocks + block, ring.getLayers());
     unsigned order = 1U << (ring.getLayers() + (ring.getCyclic() ? 0 : 1));
     return powMod(ring.getRoot(), group.inverse ? order - exponent : exponent, ring.getQ());
   }
 
   Value twiddle(unsigned bit, unsigned at, int64_t scale) {
     std::pair key{bit, (base | at) & above(bit)};
-    if (Value known = group.twiddles.lookup(key))
+    if (Value known = group.twiddles[key])
       return known;
     Value made = nest.twiddle(above(bit), base | at, [&](unsigned index) {
       return mulMod(factor(bit, index), scale, group.ring.getQ());
@@ -110,11 +111,12 @@ private:
   /// A signed byte plus its bound is one unsigned byte, which takes half the multiplications. What
   /// that adds to the product is a constant, since the first layer has one twiddle.
   Value timesNarrow(Value value, unsigned bit, Interval range) {
-    Value raised = buildRoutine(nest.builder, nest.location, "make a small value unsigned", "addition",
-                                {{value, range}}, [&](ArrayRef<Num> in) { return in[0] - range.lo; });
+    Value raised =
+        buildRoutine(nest.builder, nest.location, "make a small value unsigned", "addition",
+                     {{value, range}}, [&](ArrayRef<Num> in) { return in[0] - range.lo; });
     Value product = times(raised, twiddle(bit, 0, 1));
-    return apply<zq::ModAddOp>(product,
-                               nest.constant(residue(range.lo * factor(bit, 0), group.ring.getQ())));
+    return apply<zq::ModAddOp>(
+        product, nest.constant(residue(range.lo * factor(bit, 0), group.ring.getQ())));
   }
 
   /// Depth first, so that each twiddle is used in one run and results leave early.
@@ -139,8 +141,8 @@ private:
     }
   }
 
-  /// The last pass also divides by 2^layers: each value takes that factor with its first twiddle, and
-  /// only the one that meets none needs a multiplication of its own.
+  /// The last pass also divides by 2^layers: each value takes that factor with its first twiddle,
+  /// and only the one that meets none needs a multiplication of its own.
   void merge(unsigned bit, unsigned start) {
     if (below(bit) != 0)
       for (unsigned half : {start, start | bit})
@@ -196,7 +198,8 @@ public:
       while (target.isPacked() && count < groups.size() && tile(groups[count]) == tile(groups[0]))
         ++count;
       bool isLast = closes && count == groups.size();
-      runPass(groups.take_front(count), isLast ? kernel.write.getMax() : target.type().capacity().hi);
+      runPass(groups.take_front(count),
+              isLast ? kernel.write.getMax() : target.type().capacity().hi);
       groups = groups.drop_front(count);
     }
     if (permutes && !kernel.isInverse())
@@ -254,7 +257,8 @@ private:
     unsigned blocks = to.bits & ~bits & ~columns;
     unsigned unrolled = group.unroll - 1;
     unsigned inlined = group.twiddles == Twiddles::Inlined ? blocks : 0;
-    Butterflies::Context context{nest, ring, kernel.isInverse(), bits, from, to, max};
+    Butterflies::Context context{nest, ring, kernel.isInverse(), bits, from,
+                                 to,   max,  std::nullopt,       {}};
     if (from.type().getFormat() == zq::Format::Signed)
       if (auto range = kernel.function.getArgAttrOfType<zq::RangeAttr>(from.stage, zq::kRangeAttr))
         context.narrow = range.getValue();
@@ -272,8 +276,8 @@ private:
   /// Reversing the bits of an index is exchanging them in pairs, and each pair needs no table.
   void reverseBlockOrder() {
     for (unsigned low = ring.blockSize(), high = ring.getN() / 2; low < high; low *= 2, high /= 2) {
-      nest.create<zq::PassOp>("exchange index bits " + std::to_string(llvm::Log2_32(low)) + " and " +
-                                  std::to_string(llvm::Log2_32(high)),
+      nest.create<zq::PassOp>("exchange index bits " + std::to_string(llvm::Log2_32(low)) +
+                                  " and " + std::to_string(llvm::Log2_32(high)),
                               0, ring.getN() / 2);
       withWords((7 | low | high) & all, [&](View &words, const View &) {
         nest.forEach(words.bits & ~low & ~high, [&] {

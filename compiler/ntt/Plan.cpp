@@ -82,7 +82,8 @@ void setPlan(func::FuncOp function, const Plan &plan) {
   for (const LayerGroup &group : plan.groups)
     passes.push_back(builder.getDictionaryAttr(
         {{"layers", builder.getI64IntegerAttr(group.layers)},
-         {"twiddles", builder.getStringAttr(kTwiddlesNames.at(static_cast<size_t>(group.twiddles)))},
+         {"twiddles",
+          builder.getStringAttr(kTwiddlesNames.at(static_cast<size_t>(group.twiddles)))},
          {"unroll", builder.getI64IntegerAttr(group.unroll)}}));
   if (!passes.empty())
     function->setAttr(kPassesAttr, builder.getArrayAttr(passes));

@@ -42,8 +42,9 @@ LogicalResult simplify(func::FuncOp function) {
   patterns.add(shareTransform<AddOp, ForwardOp>).add(shareTransform<SubOp, ForwardOp>);
   patterns.add(shareTransform<AddOp, InverseOp>).add(shareTransform<SubOp, InverseOp>);
   // Each rewrite removes a transform, so the driver needs no limit.
-  return applyPatternsGreedily(function, std::move(patterns),
-                               GreedyRewriteConfig().setMaxIterations(GreedyRewriteConfig::kNoLimit));
+  return applyPatternsGreedily(
+      function, std::move(patterns),
+      GreedyRewriteConfig().setMaxIterations(GreedyRewriteConfig::kNoLimit));
 }
 
 } // namespace nttc::ntt

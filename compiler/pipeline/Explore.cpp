@@ -68,7 +68,8 @@ private:
     if (onePass)
       isolate(copy, plan.groups.front());
     ntt::lowerToZq(copy, plan);
-    // Instruction selection proves the ranges too, and only the plan that is kept needs them written.
+    // Instruction selection proves the ranges too, and only the plan that is kept needs them
+    // written.
     for (const Step &step : loweringSteps().drop_front())
       if (step.name != "zq-prove-ranges" && failed(runStep(step, *module, session)))
         return std::nullopt;
@@ -78,7 +79,8 @@ private:
     KernelReport report = avr::measure(function);
     Trial trial{plan, static_cast<int64_t>(report.cycles), report.flashBytes, 0, report.stackBytes};
     for (auto table : module->getOps<avr::TableOp>())
-      trial.sharedFlash += table.getPageAligned() ? static_cast<int64_t>(table.getBytes().size()) : 0;
+      trial.sharedFlash +=
+          table.getPageAligned() ? static_cast<int64_t>(table.getBytes().size()) : 0;
     trial.flash -= trial.sharedFlash;
     return trial;
   }
@@ -100,7 +102,8 @@ private:
     };
     SmallVector<Plan> plans;
     for (const Trial &probe : probes)
-      if (llvm::all_of(probes, [&](auto &other) { return 10 * figure(probe) <= 11 * figure(other); }))
+      if (llvm::all_of(probes,
+                       [&](auto &other) { return 10 * figure(probe) <= 11 * figure(other); }))
         plans.push_back(probe.plan);
     return plans;
   }
@@ -117,7 +120,8 @@ private:
       size_t before = trials.size();
       for (bool tiled : {false, true}) {
         plan.tiled = tiled;
-        bool isWanted = !tiled || (hasBits && (broad || goal.optimizeSize || trials.size() == before));
+        bool isWanted =
+            !tiled || (hasBits && (broad || goal.optimizeSize || trials.size() == before));
         if (isWanted && block <= 4)
           attempt(plan);
       }
@@ -145,7 +149,8 @@ private:
     if (values + plan.width + bytesOf(ring.getQ()) > kDataRegisters)
       return {};
     bool canHoist = blocks > 1 && columns > 1 && values + twiddles < kDataRegisters;
-    SmallVector<LayerGroup> variants{{first, layers, canHoist ? Twiddles::Hoisted : Twiddles::Streamed}};
+    SmallVector<LayerGroup> variants{
+        {first, layers, canHoist ? Twiddles::Hoisted : Twiddles::Streamed}};
     if (canHoist && goal.stack)
       variants.push_back({first, layers});
     if (!goal.optimizeSize && columns > 1) {
@@ -155,7 +160,8 @@ private:
       if (canHoist || blocks == 1)
         variants.push_back({first, layers, variants[0].twiddles, unroll});
     }
-    llvm::erase_if(variants, [&](const LayerGroup &group) { return !ntt::isPossible(kernel, group); });
+    llvm::erase_if(variants,
+                   [&](const LayerGroup &group) { return !ntt::isPossible(kernel, group); });
     return variants;
   }
 
@@ -249,9 +255,11 @@ private:
 
 } // namespace
 
-std::vector<Trial> explorePlans(ntt::Kernel kernel, Session &session, const Goal &goal, bool broad) {
+std::vector<Trial> explorePlans(ntt::Kernel kernel, Session &session, const Goal &goal,
+                                bool broad) {
   // A plan that needs too many registers is no error, only no candidate.
-  ScopedDiagnosticHandler quiet(kernel.function.getContext(), [](Diagnostic &) { return success(); });
+  ScopedDiagnosticHandler quiet(kernel.function.getContext(),
+                                [](Diagnostic &) { return success(); });
   return Explorer(kernel, session, goal, broad).run();
 }
 

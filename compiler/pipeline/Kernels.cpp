@@ -69,13 +69,16 @@ public:
     if (settings.far)
       module->setAttr(avr::kFarAttr, builder.getUnitAttr());
     // The MLIR libraries are built without assertions, so each pass is verified.
-    auto checked = [&](LogicalResult result) { return succeeded(result) && succeeded(verify(module)); };
-    auto onEach = [&](auto pass) {
-      return checked(success(llvm::all_of(module.getOps<func::FuncOp>(), [&](func::FuncOp function) {
-        return succeeded(pass(function));
-      })));
+    auto checked = [&](LogicalResult result) {
+      return succeeded(result) && succeeded(verify(module));
     };
-    if (!checked(success()) || !onEach(ntt::simplify) || !checked(ntt::fuse(module, settings.frugal)) ||
+    auto onEach = [&](auto pass) {
+      return checked(
+          success(llvm::all_of(module.getOps<func::FuncOp>(),
+                               [&](func::FuncOp function) { return succeeded(pass(function)); })));
+    };
+    if (!checked(success()) || !onEach(ntt::simplify) ||
+        !checked(ntt::fuse(module, settings.frugal)) ||
         !checked(tune(module, session, settings.goal)))
       return failure();
 
@@ -117,8 +120,8 @@ private:
     bool isSchemes = llvm::any_of(request.schemeFunctions,
                                   [&](const Function &known) { return known.name == report.name; });
     bool isRuntimes = isSchemes || report.name == "ntt" || report.name == "intt";
-    outcome.stackBytes =
-        std::max(outcome.stackBytes, report.stackBytes + (isRuntimes ? request.runtimeStackBytes : 0));
+    outcome.stackBytes = std::max(outcome.stackBytes,
+                                  report.stackBytes + (isRuntimes ? request.runtimeStackBytes : 0));
     outcome.kernels.reports.push_back(std::move(report));
   }
 
@@ -134,7 +137,8 @@ unsigned without(unsigned total, unsigned part) { return total - std::min(total,
 
 Settings firstSettings(const Spec &spec, const KernelRequest &request) {
   // Without a budget, half of the part's flash is left to the application.
-  unsigned flash = std::min(spec.flashBudget.value_or(spec.device.flashBytes / 2), spec.device.flashBytes);
+  unsigned flash =
+      std::min(spec.flashBudget.value_or(spec.device.flashBytes / 2), spec.device.flashBytes);
   Goal goal{spec.reduction, spec.optimizeSize, without(flash, request.runtimeFlashBytes),
             spec.flashBudget.has_value()};
   if (spec.stackBudget)
@@ -170,7 +174,8 @@ llvm::Expected<Kernels> compileKernels(const Spec &spec, const KernelRequest &re
     if (outcome->tableBytes > kNearTableBytes && spec.device.hasElpm && !settings.far) {
       settings.far = true;
     } else if (hasFunctions && !settings.frugal &&
-               stack > spec.stackBudget.value_or(without(spec.device.ramBytes, 2 * spec.polyBytes()))) {
+               stack >
+                   spec.stackBudget.value_or(without(spec.device.ramBytes, 2 * spec.polyBytes()))) {
       settings.frugal = true;
     } else if (stack > spec.stackBudget.value_or(~0U)) {
       if (goal.stack == 0U)

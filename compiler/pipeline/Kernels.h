@@ -10,7 +10,8 @@ struct PassProfile {
   std::string name;
   uint64_t butterflies = 0;
   uint64_t coefficients = 0;
-  /// Cycles by activity: multiplication, addition, reduction, memory, twiddles, loops, moves, calls.
+  /// Cycles by activity: multiplication, addition, reduction, memory, twiddles, loops, moves,
+  /// calls.
   std::map<std::string, uint64_t> cycles;
 };
 

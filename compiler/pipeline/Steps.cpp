@@ -62,7 +62,9 @@ public:
 
   [[nodiscard]] StringRef getArgument() const override { return name; }
   [[nodiscard]] StringRef getDescription() const override { return summary; }
-  void getDependentDialects(DialectRegistry &registry) const override { registerDialects(registry); }
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registerDialects(registry);
+  }
 
 protected:
   void runOnOperation() override {
@@ -82,8 +84,9 @@ void registerNamed(StringRef name, StringRef summary, const NamedPass::Body &bod
 }
 
 void registerStep(const Step &step) {
-  registerNamed(step.name, step.summary,
-                [step](ModuleOp module, Session &session) { return runStep(step, module, session); });
+  registerNamed(step.name, step.summary, [step](ModuleOp module, Session &session) {
+    return runStep(step, module, session);
+  });
 }
 
 } // namespace
@@ -124,7 +127,9 @@ void registerPasses() {
   registerStep({"ntt-simplify", "Remove transforms that cancel, repeat or can be shared",
                 [](func::FuncOp function, Session &) { return ntt::simplify(function); }});
   registerNamed("ntt-fuse", "Cut functions into as few kernels as possible",
-                [](ModuleOp module, Session &) { return ntt::fuse(module, module->hasAttr(ntt::kSizeAttr)); });
+                [](ModuleOp module, Session &) {
+                  return ntt::fuse(module, module->hasAttr(ntt::kSizeAttr));
+                });
   registerNamed("ntt-tune", "Choose each kernel's strategy and passes by exact cycle counts",
                 [](ModuleOp module, Session &session) {
                   return tune(module, session, {.optimizeSize = module->hasAttr(ntt::kSizeAttr)});

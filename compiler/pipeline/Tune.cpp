@@ -64,9 +64,11 @@ FailureOr<Candidates> exploreAll(ArrayRef<ntt::Kernel> kernels, Session &session
                                  bool broad) {
   Candidates candidates;
   for (ntt::Kernel kernel : kernels) {
-    std::vector<Trial> &trials = candidates.emplace_back(explorePlans(kernel, session, goal, broad));
+    std::vector<Trial> &trials =
+        candidates.emplace_back(explorePlans(kernel, session, goal, broad));
     if (trials.empty())
-      return kernel.function.emitError() << kernel.function.getName() << " does not fit the registers";
+      return kernel.function.emitError()
+             << kernel.function.getName() << " does not fit the registers";
     keepWithinStack(trials, goal.stack.value_or(~0U));
   }
   return candidates;
@@ -98,9 +100,8 @@ LogicalResult tune(ModuleOp module, Session &session, const Goal &goal) {
     return failure();
   Selection selection;
   for (auto [kernel, trials] : llvm::zip(kernels, *candidates))
-    selection.add(*std::ranges::min_element(trials, {}, [&, q = kernel.ring().getQ()](auto &trial) {
-      return rank(trial, goal, q);
-    }));
+    selection.add(*std::ranges::min_element(
+        trials, {}, [&, q = kernel.ring().getQ()](auto &trial) { return rank(trial, goal, q); }));
 
   if (goal.flash && (selection.flash > *goal.flash || (goal.spendsFlash && !goal.optimizeSize))) {
     if (!broad)

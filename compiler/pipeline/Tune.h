@@ -34,8 +34,8 @@ std::pair<int64_t, int64_t> rank(const Trial &trial, const Goal &goal, int64_t q
 /// The trials that no other beats in both cycles and flash, smallest first.
 std::vector<Trial> paretoFront(std::vector<Trial> trials);
 
-/// The plans for one kernel that are worth choosing from. With `broad`, the whole range from small to
-/// fast. Empty if none fits the registers.
+/// The plans for one kernel that are worth choosing from. With `broad`, the whole range from small
+/// to fast. Empty if none fits the registers.
 std::vector<Trial> explorePlans(ntt::Kernel kernel, Session &session, const Goal &goal, bool broad);
 
 /// Gives each kernel its plan. Where the goal's limits cannot be met, it comes as near as it can.

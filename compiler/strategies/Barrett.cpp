@@ -1,5 +1,5 @@
-// barrett: each twiddle comes with its quotient w / q as a binary fraction, which gives the multiple
-// of q to take from the product. Only the low bytes of the product are ever computed.
+// barrett: each twiddle comes with its quotient w / q as a binary fraction, which gives the
+// multiple of q to take from the product. Only the low bytes of the product are ever computed.
 #include "compiler/strategies/Strategy.h"
 
 namespace nttc {

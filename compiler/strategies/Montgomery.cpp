@@ -52,6 +52,9 @@ public:
 
 } // namespace
 
-std::unique_ptr<Strategy> makeMontgomery(int64_t q) { return bitsOf(q) <= kTinyBits ? std::unique_ptr<Strategy>(std::make_unique<TinyMontgomery>(q)) : std::make_unique<WideMontgomery>(q); }
+std::unique_ptr<Strategy> makeMontgomery(int64_t q) {
+  return bitsOf(q) <= kTinyBits ? std::unique_ptr<Strategy>(std::make_unique<TinyMontgomery>(q))
+                                : std::make_unique<WideMontgomery>(q);
+}
 
 } // namespace nttc

@@ -23,9 +23,9 @@ zq::RoutineOp Multiplier::buildMultiply(OpBuilder &builder, Location location,
                                         ArrayRef<RoutineOperand> operands) const {
   SmallVector<RoutineOperand> widened(operands);
   widened[0].range = operandDomain(widened[0].range);
-  zq::RoutineOp routine =
-      buildRoutine(builder, location, "multiply by a twiddle (" + name + ")", "multiplication", widened,
-                   [&](ArrayRef<Num> in) { return strategy->multiply(in[0], in.drop_front()); });
+  zq::RoutineOp routine = buildRoutine(
+      builder, location, "multiply by a twiddle (" + name + ")", "multiplication", widened,
+      [&](ArrayRef<Num> in) { return strategy->multiply(in[0], in.drop_front()); });
   routine.setByRow(strategy->relatesParts());
   return routine;
 }

@@ -45,8 +45,8 @@ zq::RoutineOp Reducer::buildEstimate(OpBuilder &builder, Location location, Rout
     }
     return in[0] - (estimate.roundsEach ? quotient : quotient >> (8 * estimate.fraction)) * q;
   };
-  zq::RoutineOp routine =
-      buildRoutine(builder, location, "subtract an estimated multiple of q", "reduction", operand, body);
+  zq::RoutineOp routine = buildRoutine(builder, location, "subtract an estimated multiple of q",
+                                       "reduction", operand, body);
   routine.setByTopByte(estimate.from + 1 == bytesOf(operand.range.hi));
   return routine;
 }
@@ -97,7 +97,8 @@ Reduction Reducer::byMasks(Interval range, Int max) const {
     plan.result = step.apply(plan.result);
     unsigned width = plan.result.bytes();
     // The mask, its bytes of the constant, and the addition. A low byte of 1 is the carry itself.
-    plan.cost += (step.lowered != 0 ? width : 0) + 3 * width - (byteAt(step.lifted, 0) == 1 ? 2 : 0);
+    plan.cost +=
+        (step.lowered != 0 ? width : 0) + 3 * width - (byteAt(step.lifted, 0) == 1 ? 2 : 0);
   }
   return plan;
 }
@@ -157,7 +158,8 @@ Value Reducer::build(OpBuilder &builder, Location location, Value value, Interva
     }
     return rest;
   };
-  return buildRoutine(builder, location, "correct under a mask", "reduction", {{value, range}}, masks);
+  return buildRoutine(builder, location, "correct under a mask", "reduction", {{value, range}},
+                      masks);
 }
 
 } // namespace nttc

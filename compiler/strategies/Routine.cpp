@@ -66,8 +66,8 @@ Num Num::operator&(Int mask) const {
   return owner->add<zq::AndOp>(value, static_cast<uint64_t>(mask));
 }
 
-SmallVector<Num> Num::digits() const {
-  SmallVector<Num> bytes;
+SmallVector<Num, 4> Num::digits() const {
+  SmallVector<Num, 4> bytes;
   Num rest = *this;
   for (unsigned count = bytesOf(range().hi); count > 1; --count, rest = rest >> 8)
     bytes.push_back(rest.low(8));
@@ -101,8 +101,8 @@ zq::RoutineOp buildRoutine(OpBuilder &builder, Location location, StringRef titl
     arguments.emplace_back(inside, argument);
   }
   inside.finish(body(arguments));
-  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block->without_terminator())))
-    if (op.use_empty())
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(*block)))
+    if (op.use_empty() && !isa<zq::YieldOp>(op))
       op.erase();
   return routine;
 }

@@ -27,7 +27,7 @@ public:
 
   [[nodiscard]] Num low(unsigned bits) const { return *this & (powerOfTwo(bits) - 1); }
   /// Its bytes, lowest first.
-  [[nodiscard]] llvm::SmallVector<Num> digits() const;
+  [[nodiscard]] llvm::SmallVector<Num, 4> digits() const;
   /// This plus `amount` if it is negative.
   [[nodiscard]] Num lift(Int amount) const;
   /// `entry(this)`, from a table in flash of `size` entries.

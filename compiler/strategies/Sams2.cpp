@@ -1,5 +1,6 @@
-// sams2: shift, add, multiply, subtract, subtract (Liu et al. 2015). The quotient is a sum of shifts
-// of the product, one for each digit of 1 / q. The final subtractions follow from the proven bound.
+// sams2: shift, add, multiply, subtract, subtract (Liu et al. 2015). The quotient is a sum of
+// shifts of the product, one for each digit of 1 / q. The final subtractions follow from the proven
+// bound.
 #include "compiler/strategies/Strategy.h"
 
 namespace nttc {

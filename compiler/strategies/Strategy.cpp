@@ -31,13 +31,14 @@ std::unique_ptr<Strategy> makeStrategy(llvm::StringRef name, int64_t q) {
   };
   if (llvm::none_of(strategyNames(), applies))
     return nullptr;
-  auto *make = llvm::StringSwitch<std::unique_ptr<Strategy> (*)(int64_t)>(name)
-                   .Case("split", makeSplit)
-                   .Case("barrett", makeBarrett)
-                   .Case("montgomery", makeMontgomery)
-                   .Case("lut", makeLut)
-                   .Case("lut-fold", makeLutFold)
-                   .Case("sams2", makeSams2);
+  using Factory = std::unique_ptr<Strategy> (*)(int64_t);
+  Factory make = llvm::StringSwitch<Factory>(name)
+                     .Case("split", makeSplit)
+                     .Case("barrett", makeBarrett)
+                     .Case("montgomery", makeMontgomery)
+                     .Case("lut", makeLut)
+                     .Case("lut-fold", makeLutFold)
+                     .Case("sams2", makeSams2);
   return make(q);
 }
 

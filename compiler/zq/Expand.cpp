@@ -39,7 +39,8 @@ private:
   Value multiply(OpBuilder &builder, MulTwiddleOp product, RoutineOperand operand) {
     auto twiddle = product.getTwiddle().getDefiningOp<TwiddleOp>();
     SmallVector<RoutineOperand> operands{operand};
-    for (ArrayRef<int64_t> values : toolkit.multiplier.columns(twiddle.getValues(), operand.range)) {
+    for (ArrayRef<int64_t> values :
+         toolkit.multiplier.columns(twiddle.getValues(), operand.range)) {
       Value &part = parts[{twiddle, builder.getDenseI64ArrayAttr(values)}];
       if (!part) {
         OpBuilder atTwiddle(twiddle);
@@ -64,7 +65,8 @@ FailureOr<Toolkit> Toolkit::of(func::FuncOp function, Recipes &recipes) {
   Multiplier *multiplier = strategy ? recipes.multiplier(strategy) : nullptr;
   if (!multiplier)
     return function.emitError() << "needs a " << kStrategyAttr << " that applies to q";
-  if (!width || width.getInt() < 2 || width.getInt() > 5 || maxOfBytes(width.getInt()) < 3 * recipes.q)
+  if (!width || width.getInt() < 2 || width.getInt() > 5 ||
+      maxOfBytes(width.getInt()) < 3 * recipes.q)
     return function.emitError() << "needs a " << kWidthAttr << " of 2 to 5 bytes that hold 3 q";
   return Toolkit{recipes, *multiplier, maxOfBytes(width.getInt())};
 }

@@ -37,7 +37,8 @@ void orientTwiddles(func::FuncOp function, Toolkit toolkit) {
   Builder builder(function);
   Interval operand{0, std::min(toolkit.capacity, toolkit.multiplier.operandMax())};
   auto width = [&](int64_t factor) {
-    Interval range = toolkit.multiplier.multiplyBounds(builder.getDenseI64ArrayAttr(factor), operand);
+    Interval range =
+        toolkit.multiplier.multiplyBounds(builder.getDenseI64ArrayAttr(factor), operand);
     return factor == 1 ? 0 : range.hi - range.lo;
   };
   for (MulTwiddleOp product : products) {

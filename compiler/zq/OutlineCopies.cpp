@@ -12,7 +12,8 @@ std::string nameOf(BufferType type) {
 
 void defineCopy(OpBuilder &builder, Location location, StringRef name, BufferType from,
                 BufferType to) {
-  auto function = func::FuncOp::create(builder, location, name, builder.getFunctionType({to, from}, {}));
+  auto function =
+      func::FuncOp::create(builder, location, name, builder.getFunctionType({to, from}, {}));
   function.setPrivate();
   function->setAttr(ntt::kDocAttr, builder.getStrArrayAttr({"converts one row of values"}));
   // The proof of each caller shows that what it copies fits the target.

@@ -9,8 +9,8 @@ using namespace mlir;
 namespace nttc::zq {
 namespace {
 
-/// Threshold accepting: a change is kept unless it costs more than a tolerance, which falls to zero.
-/// It uses integers and a fixed seed, so the same function always gets the same placement.
+/// Threshold accepting: a change is kept unless it costs more than a tolerance, which falls to
+/// zero. It uses integers and a fixed seed, so the same function always gets the same placement.
 std::vector<Choice> search(PlacementModel &model, unsigned effort) {
   constexpr uint64_t kStartTolerance = 4;
   ArrayRef<uint64_t> weights = model.weights();
@@ -51,7 +51,8 @@ public:
     OpBuilder builder(edit.before);
     Location location = edit.before->getLoc();
     auto range = RangeAttr::get(builder.getContext(), edit.range);
-    Value &value = latest.try_emplace(edit.value->getResult(0), edit.value->getResult(0)).first->second;
+    Value &value =
+        latest.try_emplace(edit.value->getResult(0), edit.value->getResult(0)).first->second;
     switch (edit.kind) {
     case Edit::Kind::Bias:
       value = AddOp::create(builder, location, value, makeConstant(builder, location, edit.amount));

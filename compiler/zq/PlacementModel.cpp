@@ -47,7 +47,8 @@ LogicalResult PlacementModel::add(Block &block, uint64_t weight) {
 LogicalResult PlacementModel::add(Operation *op, uint64_t weight) {
   if (auto loop = dyn_cast<scf::ForOp>(op))
     return add(*loop.getBody(), weight * countOf(loop.getInductionVar()));
-  if (auto load = dyn_cast<LoadOp>(op); load && !stageNumbers.contains(load.getStageAttr().getInt()))
+  if (auto load = dyn_cast<LoadOp>(op);
+      load && !stageNumbers.contains(load.getStageAttr().getInt()))
     return load.emitError() << "reads stage " << load.getStage() << ", which has no bound yet";
   Node node{.op = op, .weight = weight};
   bool isModelled = true;
@@ -55,7 +56,8 @@ LogicalResult PlacementModel::add(Operation *op, uint64_t weight) {
       .Case([&](ConstantOp constant) { node.range = Interval::of(constant.getInt()); })
       .Case([&](ColumnOp column) { node.range = rangeOfValues(column.getValues()); })
       .Case([&](RoutineOp routine) {
-        SmallVector<RoutineInput> inputs(routine.getNumOperands(), {routine.getDomain().getValue()});
+        SmallVector<RoutineInput> inputs(routine.getNumOperands(),
+                                         {routine.getDomain().getValue()});
         node.range = boundRoutine(routine, inputs);
       })
       .Case([&](LoadOp load) {
@@ -97,8 +99,8 @@ LogicalResult PlacementModel::add(Operation *op, uint64_t weight) {
 }
 
 void PlacementModel::offerChoice(Node &node) {
-  // What only a twiddle or a routine takes gains nothing from an early reduction, and a value that is
-  // merely moved must stay as it is.
+  // What only a twiddle or a routine takes gains nothing from an early reduction, and a value that
+  // is merely moved must stay as it is.
   auto gains = [&](Operation *user) {
     return !isa<MulTwiddleOp, RoutineOp, ReduceOp>(user) &&
            !(isa<StoreOp>(user) && (node.kind == Kind::Load || node.kind == Kind::Fixed));
@@ -132,8 +134,7 @@ void PlacementModel::bias(unsigned value, Int amount) {
   if (amount == 0)
     return;
   Interval biased = states[value].range + Interval::of(amount);
-  record(Edit::Kind::Bias, value, amount,
-         std::min(biased.bytes(), bytesOf(widthOf(biased) + q)));
+  record(Edit::Kind::Bias, value, amount, std::min(biased.bytes(), bytesOf(widthOf(biased) + q)));
   states[value].range = biased;
 }
 

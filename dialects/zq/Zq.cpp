@@ -100,7 +100,8 @@ Int ConstantOp::getInt() { return fromAPInt(getValueAttr().getValue()); }
 
 int64_t countOf(Value index) {
   if (scf::ForOp loop = scf::getForInductionVarOwner(index)) {
-    bool plain = isConstantIntValue(loop.getLowerBound(), 0) && isConstantIntValue(loop.getStep(), 1);
+    bool plain =
+        isConstantIntValue(loop.getLowerBound(), 0) && isConstantIntValue(loop.getStep(), 1);
     return plain ? getConstantIntValue(loop.getUpperBound()).value_or(0) : 0;
   }
   auto argument = dyn_cast<BlockArgument>(index);

@@ -58,7 +58,7 @@ def Zq_Buffer : Zq_Type<"Buffer", "buffer"> {
   }];
 }
 
-def Zq_WideAttr : TypedSignlessIntegerAttrBase<I<128>, "::llvm::APInt", "128-bit integer">;
+def Zq_WideAttr : SignlessIntegerAttrBase<I<128>, "128-bit integer">;
 
 class Zq_Op<string mnemonic, list<Trait> traits = []> : Op<Zq_Dialect, mnemonic, traits>;
 
