@@ -16,8 +16,8 @@ class Figure:
     function: str
     peer_cycles: int | None
     peer: str
-    limit: int
-    """The most cycles that it may take."""
+    limit: int = 0
+    """The most cycles that a kernel may take. Each scheme's own tests hold its limits."""
 
     @property
     def report(self) -> Report:
@@ -86,30 +86,28 @@ LAYOUTS = [
 ]
 
 RING_LWE = [
-    Figure("ring-lwe-256", XMEGA, "keypair", 524_211, SEO_2020, 262_000),
-    Figure("ring-lwe-256", XMEGA, "encrypt", 659_603, SEO_2020, 329_000),
-    Figure("ring-lwe-256", XMEGA, "decrypt", 215_000, LIU_2017, 107_000),
-    Figure("ring-lwe-512", XMEGA, "keypair", 1_325_171, SEO_2020, 662_000),
-    Figure("ring-lwe-512", XMEGA, "encrypt", 1_430_601, SEO_2020, 715_000),
-    Figure("ring-lwe-512", XMEGA, "decrypt", 686_000, LIU_2015, 250_000),
-    Figure("ring-lwe-256", "", "keypair", None, "", 375_000),
-    Figure("ring-lwe-256", "", "encrypt", None, "", 525_000),
-    Figure("ring-lwe-256", "", "decrypt", 215_000, LIU_2017, 107_000),
-    Figure("ring-lwe-512", "", "keypair", 1_775_475, SEO_2020, 1_183_000),
-    Figure("ring-lwe-512", "", "encrypt", 2_042_474, SEO_2020, 1_361_000),
-    Figure("ring-lwe-512", "", "decrypt", 686_000, LIU_2015, 250_000),
+    Figure("ring-lwe-256", XMEGA, "keypair", 524_211, SEO_2020),
+    Figure("ring-lwe-256", XMEGA, "encrypt", 659_603, SEO_2020),
+    Figure("ring-lwe-256", XMEGA, "decrypt", 215_000, LIU_2017),
+    Figure("ring-lwe-512", XMEGA, "keypair", 1_325_171, SEO_2020),
+    Figure("ring-lwe-512", XMEGA, "encrypt", 1_430_601, SEO_2020),
+    Figure("ring-lwe-512", XMEGA, "decrypt", 686_000, LIU_2015),
+    Figure("ring-lwe-256", "", "keypair", None, ""),
+    Figure("ring-lwe-256", "", "encrypt", None, ""),
+    Figure("ring-lwe-256", "", "decrypt", 215_000, LIU_2017),
+    Figure("ring-lwe-512", "", "keypair", 1_775_475, SEO_2020),
+    Figure("ring-lwe-512", "", "encrypt", 2_042_474, SEO_2020),
+    Figure("ring-lwe-512", "", "decrypt", 686_000, LIU_2015),
 ]
 
 ML_KEM = [
-    Figure(f"ml-kem-{size}", "", function, cycles, f"{KYBER_AVR}, round 3", limit)
-    for size, measured, limits in (
-        (512, (5_254_610, 7_347_746, 6_707_362), (3_500_000, 4_000_000, 4_400_000)),
-        (768, (8_545_001, 11_105_489, 10_160_908), (5_690_000, 6_400_000, 7_000_000)),
-        (1024, (13_546_446, 16_853_131, 15_647_746), (9_000_000, 9_900_000, 10_790_000)),
+    Figure(f"ml-kem-{size}", "", function, cycles, f"{KYBER_AVR}, round 3")
+    for size, measured in (
+        (512, (5_254_610, 7_347_746, 6_707_362)),
+        (768, (8_545_001, 11_105_489, 10_160_908)),
+        (1024, (13_546_446, 16_853_131, 15_647_746)),
     )
-    for function, cycles, limit in zip(
-        ("keypair", "encaps", "decaps"), measured, limits, strict=True
-    )
+    for function, cycles in zip(("keypair", "encaps", "decaps"), measured, strict=True)
 ]
 
 KERNELS = [*PAPERS, *ASSEMBLY, *STRATEGIES, *LAYOUTS]

@@ -1,14 +1,14 @@
 """Draws specs from the whole space and checks each in simavr. A seed always gives the same spec."""
 
 import argparse
-import faulthandler
 import math
 import random
 import sys
 import time
 from collections import Counter
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-import nttc
+import nttc.reference
 from nttc.spec import to_toml
 
 # Primes at the edge of a width, with no spare bit, or with a special form.
@@ -136,6 +136,15 @@ def failures_of(seed):
         return [str(error)]
 
 
+def failures_in_a_process(seed):
+    """A crash is one more failure, and does not end the run."""
+    with ProcessPoolExecutor(max_workers=1) as pool:
+        try:
+            return pool.submit(failures_of, seed).result()
+        except BrokenProcessPool:
+            return ["the compiler crashed"]
+
+
 def main():
     parser = argparse.ArgumentParser(prog="tools/dev property", description=__doc__)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
@@ -148,7 +157,6 @@ def main():
         print(to_toml(random_spec(options.show)), end="")
         return 0
 
-    faulthandler.enable()
     shard, shards = map(int, options.shard.split("/"))
     deadline = time.monotonic() + 60 * options.minutes
     tally = Counter()
@@ -156,7 +164,7 @@ def main():
         if time.monotonic() > deadline:
             break
         print(f"seed {seed}", end="\r", file=sys.stderr, flush=True)
-        failures = failures_of(seed)
+        failures = failures_in_a_process(seed)
         tally["too large" if failures is None else "failed" if failures else "passed"] += 1
         if failures:
             print(to_toml(random_spec(seed)) + "\n".join(failures[:4]), end="\n\n", flush=True)
