@@ -131,7 +131,8 @@ def failures_of(seed):
         return None if does_not_fit(spec, error) else [str(error)]
     try:
         compiler = "clang" if seed % 8 == 7 else "avr-gcc"
-        return nttc.check(library, trials=1, seed=seed, compiler=compiler).failures
+        trials = max(1, 128 // spec["n"])
+        return nttc.check(library, trials=trials, seed=seed, compiler=compiler).failures
     except (nttc.ToolchainError, nttc.SimulationError) as error:
         return [str(error)]
 

@@ -42,7 +42,7 @@ def test_the_library_is_good():
 @pytest.mark.parametrize(
     ("kernel", "code", "message"),
     [
-        ("ntt", "movw r30, r24 $ st Z, r1", "values are wrong for the largest input"),
+        ("ntt", "movw r30, r24 $ std Z+1, r1", "values are wrong for the largest input"),
         ("intt", "nop", "cycles, and the compiler counted"),
         ("add", "movw r30, r24 $ st Z, r1", "wrong for a result that is the same object as a"),
         ("sub", "movw r30, r22 $ st Z, r1", "which is constant"),

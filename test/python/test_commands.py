@@ -90,7 +90,7 @@ def test_earlier_output_stays_whole(monkeypatch):
         ("check ring.toml --trials 0", "not a positive integer"),
         ("explore ring.toml --plot plot.doc", "must end in .svg"),
         ("explore ring.toml --plot no/plot.svg", "does not exist"),
-        ("explore ring.toml --set budget.flash=10", "budget"),
+        ("explore ring.toml --set n=4 --set q=40961 --set budget.flash=10", "budget"),
     ],
 )
 def test_bad_input(line, message):
@@ -114,14 +114,16 @@ def test_check():
 
 
 def test_explore():
-    candidates = json.loads(command("explore ring.toml --json --plot plot.svg"))["candidates"]
+    candidates = json.loads(command("explore ring.toml --set n=4 --json --plot plot.svg"))[
+        "candidates"
+    ]
     assert len({(c["reduction"], c["layout"]) for c in candidates}) == 18
     costs = [(c["cycles"]["ntt"], c["flash_bytes"], c["ram_bytes"]) for c in candidates]
     for axis in range(3):
         assert candidates[costs.index(min(costs, key=lambda c: (c[axis], c)))]["best"]
     assert not all(c["best"] for c in candidates)
     assert "lut-fold" in "".join(ElementTree.parse("plot.svg").getroot().itertext())
-    table = command("explore ring.toml --set q=40961")
+    table = command("explore ring.toml --set n=4 --set q=40961")
     assert "*" in table
     assert "lut" not in table
 

@@ -136,6 +136,17 @@ class KernelCheck:
         low, high = self._range(parameter)
         return [self.checker.rng.randint(low, high) for _ in range(self.spec.n)]
 
+    def _awkward(self, low: int, high: int) -> int:
+        """A value near the top, or one whose bytes make carries run."""
+        rng = self.checker.rng
+        value = int.from_bytes(rng.choices((0, 1, 0x7F, 0x80, 0xFF, 0xFF), k=4), "little")
+        value %= 2 ** high.bit_length()
+        return (
+            value
+            if value <= high and rng.getrandbits(1)
+            else high - value % ((high - low) // 8 + 1)
+        )
+
     def _inputs(self, parameters: Sequence[Parameter]) -> Iterator[tuple[str, list[Polynomial]]]:
         n, rng = self.spec.n, self.checker.rng
         ranges = [self._range(parameter) for parameter in parameters]
@@ -145,4 +156,5 @@ class KernelCheck:
         yield "halves of extremes", [[high] * (n // 2) + [low] * (n // 2) for low, high in ranges]
         for _ in range(self.checker.trials):
             yield "random extremes", [rng.choices(ends, k=n) for ends in ranges]
+            yield "awkward bytes", [[self._awkward(*ends) for _ in range(n)] for ends in ranges]
             yield "random input", [self._random(parameter) for parameter in parameters]
