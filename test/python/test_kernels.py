@@ -1,5 +1,7 @@
 """Every strategy, layout and kind of ring, run in simavr against the reference."""
 
+import re
+
 import pytest
 
 import nttc
@@ -37,7 +39,7 @@ def test_bundled_rings(name):
         "layers=4 order=natural",
         "layers=5 wrap=cyclic output=lazy",
         "wrap=cyclic order=natural layout=planar",
-        "root=7098 output=lazy layout=packed",
+        "root=528 output=lazy layout=packed",
         "optimize=size",
         "tables=far mcu=atmega2560",
         "tables=far mcu=atxmega128a1",
@@ -101,5 +103,7 @@ def test_a_budget_trades_speed_for_flash():
 
 @pytest.mark.parametrize("key", ["budget.flash", "budget.stack"])
 def test_a_budget_that_cannot_be_met(key):
-    with pytest.raises(nttc.SpecError, match=r"\d+ (bytes )?(more|over|too many)"):
+    with pytest.raises(nttc.SpecError, match=r"\d+ bytes too small") as error:
         nttc.compile({"n": 64, "q": 7681}, {key: 3})
+    shortfall = int(re.search(r"(\d+) bytes too small", str(error.value))[1])
+    checked({"n": 64, "q": 7681}, {key: 3 + shortfall})

@@ -1,7 +1,10 @@
 """`nttc explore`: every strategy and layout that applies, by the compiler's exact counts."""
 
+import functools
 import itertools
+import signal
 from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 
 from nttc import library
@@ -44,24 +47,35 @@ def explore(
     spec = read_spec(source, overrides)
     combinations = list(itertools.product(strategies(spec.q), LAYOUTS))
     candidates, refused = [], {}
-    for number, (reduction, layout) in enumerate(combinations, 1):
-        progress(f"[{number}/{len(combinations)}] {reduction}, {layout}")
-        try:
-            built = library.compile(
-                source, [*overrides, f"reduction={reduction}", f"layout={layout}"]
-            )
-        except SpecError as error:
-            refused[f"{reduction}, {layout}"] = str(error)
-            continue
-        cycles = {name: built.kernels[name].cycles for name in library.RING_KERNELS}
-        stack = max(built.kernels[name].stack_bytes for name in ("ntt", "intt"))
-        ram = built.spec.poly_bytes + stack
-        candidates.append(Candidate(reduction, layout, cycles, built.kernel_flash_bytes, ram))
+    # Ctrl-C ends the workers at once, and quietly.
+    with ProcessPoolExecutor(
+        initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL)
+    ) as pool:
+        outcomes = pool.map(functools.partial(_try, source, overrides), combinations)
+        for number, outcome in enumerate(outcomes):
+            name = ", ".join(combinations[number])
+            progress(f"[{number + 1}/{len(combinations)}] {name}")
+            if isinstance(outcome, Candidate):
+                candidates.append(outcome)
+            else:
+                refused[name] = outcome
     if not candidates:
         raise SpecError(next(iter(refused.values())))
     for candidate in candidates:
         candidate.best = not any(_dominates(other, candidate) for other in candidates)
     return Exploration(spec, sorted(candidates, key=lambda c: c.costs), refused)
+
+
+def _try(source: Source, overrides: Sequence[str], choice: tuple[str, str]) -> Candidate | str:
+    reduction, layout = choice
+    try:
+        built = library.compile(source, [*overrides, f"reduction={reduction}", f"layout={layout}"])
+    except SpecError as error:
+        return str(error)
+    cycles = {name: built.kernels[name].cycles for name in library.RING_KERNELS}
+    stack = max(built.kernels[name].stack_bytes for name in ("ntt", "intt"))
+    ram = built.spec.poly_bytes + stack
+    return Candidate(reduction, layout, cycles, built.kernel_flash_bytes, ram)
 
 
 def _dominates(a: Candidate, b: Candidate) -> bool:

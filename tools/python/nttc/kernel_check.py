@@ -140,12 +140,10 @@ class KernelCheck:
         """A value near the top, or one whose bytes make carries run."""
         rng = self.checker.rng
         value = int.from_bytes(rng.choices((0, 1, 0x7F, 0x80, 0xFF, 0xFF), k=4), "little")
-        value %= 2 ** high.bit_length()
-        return (
-            value
-            if value <= high and rng.getrandbits(1)
-            else high - value % ((high - low) // 8 + 1)
-        )
+        value &= (1 << high.bit_length()) - 1
+        if value <= high and rng.getrandbits(1):
+            return value
+        return high - value % ((high - low) // 8 + 1)
 
     def _inputs(self, parameters: Sequence[Parameter]) -> Iterator[tuple[str, list[Polynomial]]]:
         n, rng = self.spec.n, self.checker.rng
