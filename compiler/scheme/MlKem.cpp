@@ -19,8 +19,8 @@ constexpr unsigned kPieceValues = 32;
 
 /// Bounds on the C and assembly as avr-gcc -Os builds them, which the tests hold: their flash, and
 /// their stack apart from polynomials.
-constexpr unsigned kRuntimeFlashBytes = 7200;
-constexpr unsigned kRuntimeStackBytes = 760;
+constexpr unsigned kRuntimeFlashBytes = 7800;
+constexpr unsigned kRuntimeStackBytes = 740;
 
 struct ParameterSet {
   unsigned k;

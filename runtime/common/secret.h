@@ -11,7 +11,7 @@ extern "C" {
 
 void nttc_name_secret_wipe(void *bytes, uint16_t length);
 
-/* Zeroes the call-clobbered registers, and the `length` bytes of stack below this call's return
+/* Wipes the call-clobbered registers, and the `length` bytes of stack below this call's return
    address: what functions that have returned left behind. It takes that much stack itself. */
 void nttc_name_secret_wipe_stack(uint16_t length);
 

@@ -16,7 +16,11 @@
 
 #include "nttc_name_macros.h"
 
+/* clang claims elpm for the 64 KB AVR Dx, which need none. */
+#if defined(__AVR_HAVE_ELPMX__) && __AVR_ARCH__ != 102
+#define HAS_ELPM
 #define RAMPZ 0x3b
+#endif
 
 #define SLICE_BYTES 25
 #define STATE_BYTES 200
@@ -162,24 +166,39 @@
 
 /* ---- Rho and pi ---- */
 
-/* Stores `register` at Z + `offset`, rotated left. r2 is 0 and r27 is 4. */
+/* A product's two bytes, joined, are a rotation. Rho leaves three lanes in their slice, so they are
+   stored first, and their registers then hold constants. */
+#define ZERO LANE(0, 0)
+#define FOUR r27
+#define EIGHT LANE(4, 3)
+#define SIXTY_FOUR LANE(3, 4)
+
+.macro store_product offset, register, factor
+  mul \register, \factor
+  or r0, r1
+  std Z + \offset, r0
+.endm
+
+/* Stores `register` at Z + `offset`, rotated left. No rotation takes over three cycles. */
 .macro store_rotated offset, register, bits
-  .if \bits >= 3 && \bits <= 6
+  .if \bits == 2
+  store_product \offset, \register, FOUR
+  .elseif \bits == 3
+  store_product \offset, \register, EIGHT
+  .elseif \bits == 6
+  store_product \offset, \register, SIXTY_FOUR
+  .else
+  .if \bits == 4 || \bits == 5
   swap \register
   .endif
-  .if \bits % 4 == 1
+  .if \bits == 1 || \bits == 5
   lsl \register
-  adc \register, r2
-  .elseif \bits % 4 == 3
+  adc \register, ZERO
+  .elseif \bits == 7
   mov r0, \register
   lsr r0
   ror \register
   .endif
-  .if \bits % 4 == 2
-  mul \register, r27
-  or r0, r1
-  std Z + \offset, r0
-  .else
   std Z + \offset, \register
   .endif
 .endm
@@ -210,7 +229,7 @@
   .set .Lbits, (\from + \rho) / 8 % 8
   store_rotated .Loffset, .Lregister, .Lbits
   .if .Llane == 0
-  clr r2
+  clr ZERO
   .endif
   .endif
   .set .Llane, .Llane + 1
@@ -218,8 +237,11 @@
 .endm
 
 .macro rho_and_pi slice
-  ldi r27, 4
-  .irp step, 0, 1, 2, 3, 4, 5, 6, 7
+  scatter_step \slice, 0
+  ldi FOUR, 4
+  ldi EIGHT, 8
+  ldi SIXTY_FOUR, 64
+  .irp step, 1, 2, 3, 4, 5, 6, 7
   scatter_step \slice, \step
   .endr
 .endm
@@ -261,7 +283,7 @@ nttc_name_keccak_iota:
   clr r1
   add r30, r24
   adc r31, r1
-#ifdef __AVR_HAVE_ELPM__
+#ifdef HAS_ELPM
 #define READ_FLASH elpm
   ldi r27, hh8(nttc_name_keccak_iota)
   adc r27, r1
@@ -275,7 +297,7 @@ nttc_name_keccak_iota:
   push r27
   .endr
   READ_FLASH r27, Z+
-#ifdef __AVR_HAVE_ELPM__
+#ifdef HAS_ELPM
   out RAMPZ, r25
 #endif
   movw r30, r22

@@ -7,9 +7,9 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from projects import FIRMWARE, ROOT
 
 from nttc.simulator import U8, Buffer, link
+from projects import FIRMWARE, ROOT
 
 # By hashlib's name: the rate in lanes, the suffix, and the lanes of output to compare.
 FUNCTIONS = {
@@ -65,7 +65,7 @@ def test_the_permutation_takes_the_same_few_cycles_on_any_state():
     states = [bytes(205), b"\xff" * 205, random.Random(1).randbytes(205)]
     results = [call("keccak_permute", Buffer(state + b"\xff\xff")) for state in states]
     (cycles,) = {result.cycles for result in results}
-    assert cycles <= 69_300
+    assert cycles <= 68_700
 
 
 @pytest.mark.parametrize("mcu", ["atmega328p", "atmega2560"])

@@ -60,7 +60,7 @@ def main(arguments: list[str]) -> None:
     if arguments == ["--new-key"]:
         pin_new_key()
     elif len(arguments) == 1 and not arguments[0].startswith("-"):
-        import serial  # noqa: PLC0415 (making a key needs no pyserial)
+        import serial  # Making a key needs no pyserial.
 
         with serial.Serial(arguments[0], 115200, timeout=5) as port:
             port.read_until(b"ready\r\n")  # Opening the port restarts an Uno.
