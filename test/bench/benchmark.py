@@ -9,13 +9,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import figures
-from figures import Figure, measure
+from figures import PAGE, Figure, measure
 from nttc import plot
 from nttc.simulator import Buffer
 from nttc.table import Cell, format_table
-
-ROOT = Path(__file__).resolve().parents[2]
-PAGE = ROOT / "docs" / "performance.md"
 
 Table = tuple[list[str], list[list[Cell]]]
 
@@ -24,22 +21,14 @@ def ratio(peer: int | None, ours: int) -> float | None:
     return peer / ours if peer else None
 
 
-def ring_of(figure: Figure) -> str:
-    spec = figure.report.library.spec
-    return f"({spec.n}, {spec.q})"
-
-
 def comparison(rows: Sequence[Figure]) -> Table:
     def cells(figure: Figure) -> list[Cell]:
         report = figure.report
         if not report.passed:
             sys.exit(f"{figure}: {report.failures[0]}")
-        settings = figure.settings.replace(figures.XMEGA, "XMEGA with aes128-hw, modelled")
         measured = report.functions[figure.function]
         return [
-            figure.spec if report.library.spec.scheme else ring_of(figure),
-            settings,
-            figure.function,
+            *figure.labels,
             figure.cycles,
             measured.flash_bytes,
             measured.stack_bytes,
@@ -116,13 +105,13 @@ def compile_times() -> Table:
         with tempfile.TemporaryDirectory() as folder:
             command = [sys.executable, "-m", "nttc", "build", "-q", "-o", folder, "paper-512"]
             usage = subprocess.run(
-                ["time", "-f", "%e %M", *command, f"--set=n={n}", "--set=root="],
+                ["time", "-f", "%U %S %M", *command, f"--set=n={n}", "--set=root="],
                 capture_output=True,
                 check=True,
             )
-        seconds, kilobytes = usage.stderr.split()
-        rows.append([n, round(1000 * float(seconds)), int(kilobytes) // 1024])
-    return ["n", "milliseconds", "peak memory (MB)"], rows
+        user, system, kilobytes = map(float, usage.stderr.split())
+        rows.append([n, round(1000 * (user + system)), int(kilobytes) // 1024])
+    return ["n", "processor time (ms)", "peak memory (MB)"], rows
 
 
 SECTIONS: dict[str, Callable[[], Table]] = {
@@ -152,7 +141,7 @@ def draw(path: Path) -> None:
     speedups = [f"{f.cycles:,}  ({ratio(f.peer_cycles, f.cycles):.2f}x)" for f in rows]
     axes.bar_label(ours, speedups, padding=3, size=8, weight="bold")
     labels = [
-        ", ".join([f"{ring_of(f)} {names[f.function]}", *re.findall(r"=(\S+)", f.settings)])
+        ", ".join([f"{f.labels[0]} {names[f.function]}", *re.findall(r"=(\S+)", f.settings)])
         for f in rows
     ]
     axes.set_yticks(places, labels)

@@ -3,9 +3,12 @@
 import functools
 import statistics
 from dataclasses import dataclass
+from pathlib import Path
 
 import nttc
 from nttc.checker import Report
+
+PAGE = Path(__file__).resolve().parents[2] / "docs" / "performance.md"
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,13 @@ class Figure:
         if self.spec.startswith("ring-lwe"):
             return round(statistics.mean(figures.samples))
         return figures.cycles
+
+    @property
+    def labels(self) -> tuple[str, str, str]:
+        """The cells that open its row."""
+        spec = self.report.library.spec
+        settings = self.settings.replace(XMEGA, "XMEGA with aes128-hw, modelled") or "default"
+        return self.spec if spec.scheme else f"({spec.n}, {spec.q})", settings, self.function
 
     def __str__(self) -> str:
         return " ".join(filter(None, (self.spec, self.settings, self.function)))

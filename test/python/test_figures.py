@@ -14,6 +14,14 @@ def test_cycles(figure):
     assert figure.cycles <= figure.limit
 
 
+@pytest.mark.parametrize("figure", figures.KERNELS, ids=str)
+def test_no_kernel_is_slower_than_the_docs_say(figure):
+    _, found, rest = figures.PAGE.read_text().partition(f"| {' | '.join(figure.labels)} |")
+    assert found
+    documented = int(rest.partition("|")[0].replace(",", ""))
+    assert figure.cycles <= documented, "if that is intended, run tools/dev bench --update-docs"
+
+
 @pytest.mark.parametrize("figure", figures.PAPERS + figures.ASSEMBLY, ids=str)
 def test_flash(figure):
     limit = 12 * 1024 if figure.spec == "ml-dsa-ring" else 8 * 1024
