@@ -73,7 +73,9 @@ class Program:
                 strides[:-1] = self.outer_strides(base, room, indices[:-1])
             elif indices and indices[0][0] == "%index":
                 strides[0] = self.rng.choice([0, 0, 0, 3, 260])
-            spans = [stride * (turns - 1) for stride, (_, turns) in zip(strides, indices)]
+            spans = [
+                stride * (turns - 1) for stride, (_, turns) in zip(strides, indices, strict=True)
+            ]
             low = -sum(span for span in spans if span < 0)
             high = size - sum(span for span in spans if span > 0)
             if low <= high:
@@ -85,7 +87,9 @@ class Program:
 
         def locate(values):
             memory, start = values[base]
-            return memory, start + offset + sum(values[n] * s for n, s in zip(names, strides))
+            return memory, start + offset + sum(
+                values[n] * s for n, s in zip(names, strides, strict=True)
+            )
 
         return f"{base}[{', '.join(names)}] strides {strides} offset {offset}", locate
 
@@ -178,7 +182,7 @@ class Program:
 
         def step(values):
             entry = values[low] + 256 * (values[high] & 1) * paged
-            values.update(zip(names, values["@pages"][0][entry::512]))
+            values.update(zip(names, values["@pages"][0][entry::512], strict=True))
 
         steps.append(step)
         pool += names
@@ -186,7 +190,9 @@ class Program:
     def call(self, pool, indices, steps):
         places = [self.place(self.rng.choice(self.buffers), indices, 80) for _ in range(2)]
         names = [self.fresh(), self.fresh()]
-        self.lines += [f"{name} = avr.offset {text}" for name, (text, _) in zip(names, places)]
+        self.lines += [
+            f"{name} = avr.offset {text}" for name, (text, _) in zip(names, places, strict=True)
+        ]
         self.lines.append(f"avr.call @callee({', '.join(names)})")
 
         def step(values):
@@ -260,7 +266,11 @@ def test_random_program(seed, tmp_path):
     buffers = [Buffer(bytes(data), secret=True) for data in expected]
     index = rng.randint(0, MAX_INDEX)
     result = firmware.call("kernel", *buffers, U8(index))
-    program.run(tables | {"%index": index} | {p: (d, 0) for p, d in zip(program.buffers, expected)})
+    program.run(
+        tables
+        | {"%index": index}
+        | {p: (d, 0) for p, d in zip(program.buffers, expected, strict=True)}
+    )
 
     assert [bytes(buffer.data) for buffer in buffers] == expected
     assert not result.leaks
