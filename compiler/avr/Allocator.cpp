@@ -76,7 +76,7 @@ void Allocator::vacate(unsigned reg, RegisterSet avoid) {
   avoid |= only(reg) | overwritten;
   if (byte < kConstantCount || (file.placesOf(byte) & ~avoid) != 0)
     return;
-  if ((spareRegisters() & ~avoid) == 0)
+  if ((file.emptyRegisters() & ~locked & ~avoid) == 0 && (spareRegisters() & ~avoid) == 0)
     spill((~locked & ~avoid) | only(reg));
   if (failed || file[reg] != byte)
     return;
@@ -111,7 +111,7 @@ unsigned Allocator::bring(ByteId byte, Request request) {
   if (!failed && request.from)
     file.copy(to, *request.from);
   else if (!failed)
-    file.loadConstant(to, byte, scratchRegisters());
+    file.loadConstant(to, byte, contains(kUpper, to) ? 0 : scratchRegisters());
   locked = before;
   return to;
 }
@@ -170,6 +170,10 @@ bool Allocator::shouldSwap(const Step &step) {
   const Definition &result = program.definitions[step.firstDefinition];
   const ByteId mate = program.webs[program.webOf[result.byte]].mate;
   const auto merit = [&](ByteId byte) {
+    // Where the mate is about to be made in r1, one `movw` takes both out of the product's pair.
+    if (file[0] == byte && file.holdsLastCopy(1) && mate != kNoByte &&
+        program.uses[nextUse[file[1]]].tied && program.webOf[file[1]] == mate)
+      return 3;
     const RegisterSet fitting = file.placesOf(byte) & result.wanted;
     if (fitting == 0)
       return 0;

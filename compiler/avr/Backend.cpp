@@ -91,6 +91,7 @@ Target targetOf(Operation *op) {
 
 LogicalResult lowerFunction(func::FuncOp function, Effort effort) {
   schedule(function);
+  formComparisons(function);
   if (failed(assignPointers(function)) || failed(allocateRegisters(function, effort)))
     return failure();
   insertFrame(function);
@@ -100,6 +101,7 @@ LogicalResult lowerFunction(func::FuncOp function, Effort effort) {
 
 void registerPasses() {
   registerStep("avr-schedule", "Reorder instructions for fewer live bytes and copies", schedule);
+  registerStep("avr-form-comparisons", "Compare where only the carry is used", formComparisons);
   registerStep("avr-assign-pointers", "Turn indexed accesses into pointer instructions",
                assignPointers);
   registerStep("avr-allocate", "Allocate registers",

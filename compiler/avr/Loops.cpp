@@ -102,7 +102,7 @@ void Allocator::enterLoop(const Step &step, Allocation &result) {
   const int slack = seed == 0 ? 1 : static_cast<int>(random(1) % 6) - 1;
   const int room = static_cast<int>(kRegisterCount) - loop.leastNeed;
   const int constants = static_cast<int>(loop.constants.size());
-  const int constantRoom = room - (seed == 0 ? 0 : static_cast<int>(random(2) % 4) - 1);
+  const int constantRoom = room - (seed == 0 ? 0 : static_cast<int>(random(2) % 8) - 1);
   const int hoisted = constants <= constantRoom ? constants : std::max(constantRoom - 1, 0);
   const int keep = static_cast<int>(kRegisterCount) - loop.fullNeed - constants - slack;
   pushIdleBytes(loop, keep);

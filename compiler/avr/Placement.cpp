@@ -29,11 +29,11 @@ bool Allocator::isHome(unsigned reg, ByteId byte) const {
 }
 
 RegisterSet Allocator::spareRegisters() const {
-  RegisterSet spare = 0;
+  RegisterSet spare = file.emptyRegisters() | file.constantRegisters();
   // A copy that this step is about to overwrite does not count.
-  for (unsigned reg = 0; reg < kRegisterCount; ++reg)
-    if (file[reg] < kConstantCount || (file.placesOf(file[reg]) & ~overwritten & ~only(reg)) != 0)
-      spare |= only(reg);
+  forEachRegister(~spare & ~locked, [&](unsigned reg) {
+    spare |= (file.placesOf(file[reg]) & ~overwritten & ~only(reg)) != 0 ? only(reg) : 0;
+  });
   return spare & ~locked;
 }
 
@@ -84,7 +84,8 @@ int Allocator::occupantPrice(unsigned reg) const {
 
 int Allocator::pairingPrice(const Request &request, unsigned reg, RegisterSet neighbour) const {
   const ByteId beside = file[reg ^ 1];
-  const bool pairIsFree = !contains(locked, reg ^ 1) && occupantPrice(reg ^ 1) == 0;
+  const bool pairIsFree =
+      beside < kConstantCount && !contains(locked, reg ^ 1) && occupantPrice(reg ^ 1) == 0;
   if (request.from && file.canFuse(reg, *request.from))
     return -kMove;
   if (request.from && reg % 2 == *request.from % 2 && contains(neighbour, reg ^ 1) &&
@@ -129,12 +130,11 @@ unsigned Allocator::choose(const Request &request) {
   if (std::has_single_bit(request.allowed))
     return std::countr_zero(request.allowed);
   const RegisterSet neighbour = request.from ? wantedByNeighbour(*request.from) : 0;
-  const RegisterSet spare = request.allowed & spareRegisters();
-  // Displacing a byte is worth a thought only if no spare register will do.
-  const RegisterSet candidates =
-      seed == 0 && (spare & request.wanted) != 0 && (request.allowed & locked) == 0
-          ? spare
-          : request.allowed;
+  // Displacing a byte is worth a thought only if no empty register will do.
+  const RegisterSet empty = request.allowed & file.emptyRegisters();
+  RegisterSet candidates = request.allowed;
+  if (seed == 0 && (empty & request.wanted) != 0)
+    candidates &= file.emptyRegisters() | file.constantRegisters();
   std::pair best{std::numeric_limits<int>::max(), 0U};
   forEachRegister(candidates, [&](unsigned reg) {
     int price = occupantPrice(reg) + pairingPrice(request, reg, neighbour) + scarcityPrice(reg);

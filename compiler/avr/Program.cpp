@@ -155,6 +155,9 @@ private:
     Loop *loop = nullptr;
     int idle = 0;
     llvm::MapVector<ByteId, int64_t> constants;
+    /// Those of the only inner loop. With several, or with calls, they would not last a turn.
+    SmallVector<std::pair<ByteId, int64_t>> innerConstants;
+    int innerLoops = 0;
   };
 
   [[nodiscard]] bool isLive(ByteId byte) const {
@@ -206,6 +209,9 @@ private:
         later = definitions[index].wanted;
       // What follows a loop matters less than what happens in it.
       use.wanted = step.kind == Step::Kind::LoopEnd ? use.allowed : narrow(use.allowed, later);
+      // An argument that outlives its call is copied either way, so it may as well lie in safety.
+      if (step.isCall && use.survives)
+        use.wanted = later;
       use.wantedBefore = use.wanted;
     }
     for (int index = step.firstUse + step.useCount - 1; index >= step.firstUse; --index) {
@@ -248,6 +254,9 @@ private:
 
   void closeLoop() {
     OpenLoop closed = open.pop_back_val();
+    if (closed.innerLoops == 1 && (closed.loop->claims | kCalleeSaved) != kAny)
+      for (auto [constant, reads] : closed.innerConstants)
+        closed.constants[constant] += reads;
     auto ranked = closed.constants.takeVector();
     llvm::sort(ranked, [](auto a, auto b) {
       return std::tie(b.second, a.first) < std::tie(a.second, b.first);
@@ -256,8 +265,9 @@ private:
     if (open.empty())
       return;
     open.back().loop->leastNeed = std::max(open.back().loop->leastNeed, closed.loop->leastNeed);
+    ++open.back().innerLoops;
     for (auto [constant, reads] : ranked)
-      open.back().constants[constant] += reads * closed.loop->count;
+      open.back().innerConstants.emplace_back(constant, reads * closed.loop->count);
   }
 
   Program &program;

@@ -14,6 +14,8 @@ void RegisterFile::rename(unsigned reg, ByteId byte) {
   if (now.registers[reg] != kNoByte)
     places[now.registers[reg]] &= ~only(reg);
   now.registers[reg] = byte;
+  empty = (empty & ~only(reg)) | (byte == kNoByte ? only(reg) : 0);
+  constants = (constants & ~only(reg)) | (isConstant(byte) ? only(reg) : 0);
   if (byte != kNoByte)
     places[byte] |= only(reg);
 }

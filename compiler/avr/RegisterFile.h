@@ -48,6 +48,8 @@ public:
   [[nodiscard]] const Contents &contents() const { return now; }
   [[nodiscard]] ByteId operator[](unsigned reg) const { return now.registers[reg]; }
   [[nodiscard]] RegisterSet placesOf(ByteId byte) const { return places[byte]; }
+  [[nodiscard]] RegisterSet emptyRegisters() const { return empty; }
+  [[nodiscard]] RegisterSet constantRegisters() const { return constants; }
   /// Whether overwriting `reg` would lose a byte that cannot be loaded again.
   [[nodiscard]] bool holdsLastCopy(unsigned reg) const {
     return (*this)[reg] >= kConstantCount && places[(*this)[reg]] == only(reg);
@@ -85,6 +87,8 @@ private:
 
   Contents now;
   std::vector<RegisterSet> places;
+  RegisterSet empty = kAny;
+  RegisterSet constants = 0;
   int position = 0;
   uint64_t clock = 0;
   std::array<uint64_t, kRegisterCount> touchedAt{};

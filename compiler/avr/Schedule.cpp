@@ -54,6 +54,42 @@ void sinkReads(Block &block) {
   }
 }
 
+Value baseOf(Operation *op) { return op->getOperand(isa<WriteOp>(op) ? 1 : 0); }
+
+bool inSameStream(Access a, Access b) {
+  return baseOf(a) == baseOf(b) && a.getStrides() == b.getStrides() &&
+         llvm::equal(a.getIndices(), b.getIndices());
+}
+
+/// Takes the bytes of a coefficient in reverse where they lie planes apart and the pointer is already
+/// in the last plane.
+void reverseAcrossPlanes(Block &block) {
+  const auto isNear = [](Access a, Access b) {
+    return std::abs(a.getOffset() - b.getOffset()) <= kMaxDisplacement;
+  };
+  DenseMap<Value, Access> latest;
+  for (Operation *next = block.empty() ? nullptr : &block.front(); next;) {
+    Operation *op = std::exchange(next, next->getNextNode());
+    if (!isa<ReadOp, WriteOp>(op))
+      continue;
+    SmallVector<Access, 4> run{cast<Access>(op)};
+    for (; next && next->getName() == op->getName(); next = next->getNextNode()) {
+      auto access = cast<Access>(next);
+      if (!inSameStream(access, run.back()) ||
+          access.getOffset() <= run.back().getOffset() + kMaxDisplacement)
+        break;
+      run.push_back(access);
+    }
+    Access &before = latest[baseOf(op)];
+    if (before && !isNear(before, run.front()) && isNear(before, run.back())) {
+      for (auto [earlier, later] : llvm::zip(run, llvm::drop_begin(run)))
+        later->moveBefore(earlier);
+      std::ranges::reverse(run);
+    }
+    before = run.back();
+  }
+}
+
 /// Reorders the reads, and the writes, of a loop that works in place on one stream.
 class AccessOrder {
 public:
@@ -97,7 +133,7 @@ private:
   /// A permutation of `sites` that keeps each within its run of reads or of writes.
   using Order = SmallVector<unsigned, 0>;
 
-  static Value baseOf(Operation *op) { return op->getOperand(isa<WriteOp>(op) ? 1 : 0); }
+  
 
   bool collect() {
     constexpr size_t kMaxSites = 256;
@@ -108,9 +144,7 @@ private:
       auto access = dyn_cast<Access>(op);
       if (!access)
         return false;
-      auto first = sites.empty() ? access : cast<Access>(sites.front().op);
-      if (baseOf(access) != baseOf(first) || access.getStrides() != first.getStrides() ||
-          !llvm::equal(access.getIndices(), first.getIndices()) ||
+      if ((!sites.empty() && !inSameStream(access, cast<Access>(sites.front().op))) ||
           (isa<WriteOp>(op) && !written.insert(access.getOffset()).second))
         return false;
       order.push_back(sites.size());
@@ -241,6 +275,7 @@ void schedule(func::FuncOp function) {
       frame.erase();
   const Target target = targetOf(function);
   function.walk([&](Block *block) {
+    reverseAcrossPlanes(*block);
     if (peakPressure(*block) > kComfortablePressure)
       sinkReads(*block);
     if (auto loop = dyn_cast<LoopOp>(block->getParentOp()))

@@ -26,6 +26,9 @@ void removeDeadCode(mlir::Block &block);
 std::vector<unsigned> pressureBeforeEachOp(mlir::Block &block);
 unsigned peakPressure(mlir::Block &block);
 
+/// Where only the carry of an instruction is used, compares instead, which spares a copy.
+void formComparisons(mlir::func::FuncOp function);
+
 /// Reorders each block for fewer live bytes and fewer copies.
 void schedule(mlir::func::FuncOp function);
 

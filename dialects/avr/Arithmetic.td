@@ -63,6 +63,22 @@ def SwapOp : Unary<"swap", "Exchanges the nibbles: `%r = avr.swap %a`", 0>;
 def RolOp : Rotate<"rol", "Rotates left through the carry: `%r, %out = avr.rol %a, %in`">;
 def RorOp : Rotate<"ror", "Rotates right through the carry: `%r, %out = avr.ror %a, %in`">;
 
+// A subtraction that keeps only its borrow.
+class Compare<string name, string text, dag inputs, list<string> classes, string format>
+    : Inst<name> {
+  let summary = text;
+  let arguments = inputs;
+  let results = (outs Carry:$carryOut);
+  let assemblyFormat = format # " attr-dict";
+  let operandClasses = classes;
+}
+def CpOp : Compare<"cp", "Compares: `%below = avr.cp %a, %b`", (ins Byte:$lhs, Byte:$rhs),
+                   ["kAny", "kAny"], "operands">;
+def CpcOp : Compare<"cpc", "Compares with the borrow: `%below = avr.cpc %a, %b, %in`",
+                    (ins Byte:$lhs, Byte:$rhs, Carry:$carryIn), ["kAny", "kAny"], "operands">;
+def CpiOp : Compare<"cpi", "Compares with a constant: `%below = avr.cpi %a, 30`",
+                    (ins Byte:$lhs, UI8Attr:$imm), ["kUpper"], "$lhs `,` $imm">;
+
 def BorrowMaskOp : Inst<"borrow_mask"> {
   let summary = "255 if the carry is set and otherwise 0, by `sbc r, r` on any register";
   let description = "`%mask, %same = avr.borrow_mask %borrow`";

@@ -40,3 +40,21 @@ func.func @may_alias(%p: !avr.address, %q: !avr.address) {
   }
   return
 }
+
+// The second coefficient starts in the plane where the first ended.
+// CHECK-LABEL: @planes
+// CHECK: avr.read {{.*}} offset 0
+// CHECK-NEXT: avr.read {{.*}} offset 256
+// CHECK: avr.read {{.*}} offset 257
+// CHECK-NEXT: avr.read {{.*}} offset 1{{$}}
+func.func @planes(%p: !avr.address, %q: !avr.address) {
+  %a0 = avr.read %p[] strides [] offset 0
+  %a1 = avr.read %p[] strides [] offset 256
+  %a = avr.eor %a0, %a1
+  avr.write %a, %q[] strides [] offset 0
+  %b0 = avr.read %p[] strides [] offset 1
+  %b1 = avr.read %p[] strides [] offset 257
+  %b = avr.eor %b0, %b1
+  avr.write %b, %q[] strides [] offset 1
+  return
+}
