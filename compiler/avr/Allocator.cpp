@@ -58,7 +58,7 @@ void Allocator::spill(RegisterSet candidates) {
       stack.size() > homes.back().stackDepth ? std::min(nextPosition(stack.back()), end) : end;
   std::tuple best{false, position, kNoByte};
   forEachRegister(candidates, [&](unsigned reg) {
-    if (file[reg] < kConstantCount)
+    if (file[reg] < kConstantCount || nextUse[file[reg]] == kNoUse)
       return;
     const int needed = std::min(nextPosition(file[reg]), end);
     if (needed > position)
@@ -74,7 +74,7 @@ void Allocator::spill(RegisterSet candidates) {
 void Allocator::vacate(unsigned reg, RegisterSet avoid) {
   const ByteId byte = file[reg];
   avoid |= only(reg) | overwritten;
-  if (byte < kConstantCount || (file.placesOf(byte) & ~avoid) != 0)
+  if (byte < kConstantCount || nextUse[byte] == kNoUse || (file.placesOf(byte) & ~avoid) != 0)
     return;
   if ((file.emptyRegisters() & ~locked & ~avoid) == 0 && (spareRegisters() & ~avoid) == 0)
     spill((~locked & ~avoid) | only(reg));
