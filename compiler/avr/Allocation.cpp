@@ -59,7 +59,7 @@ public:
     constexpr int kMaxTries = 500;
     const int tries = effort == Effort::Trial
                           ? kTrialTries
-                          : std::clamp(kFinalSteps / part.size, kTriesToFit, kMaxTries) ;
+                          : std::clamp(kFinalSteps / part.size, kTriesToFit, kMaxTries);
     std::vector<uint32_t> candidate = seeds;
     for (int made = 0; made < (bestPrice == kUnfit ? kTriesToFit : tries); ++made) {
       attempt(candidate);

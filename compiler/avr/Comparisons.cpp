@@ -27,7 +27,8 @@ Operation *createComparison(Operation *op) {
       })
       .Case([&](SubiOp subi) { return CpiOp::create(builder, at, subi.getLhs(), subi.getImm()); })
       .Case([&](SbciOp sbci) {
-        return CpcOp::create(builder, at, sbci.getLhs(), constant(sbci.getImm()), sbci.getCarryIn());
+        return CpcOp::create(builder, at, sbci.getLhs(), constant(sbci.getImm()),
+                             sbci.getCarryIn());
       })
       .Case([&](LslOp lsl) { return CpOp::create(builder, at, constant(127), lsl.getInput()); })
       .Case([&](NegOp neg) { return CpOp::create(builder, at, constant(0), neg.getInput()); });

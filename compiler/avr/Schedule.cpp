@@ -61,8 +61,8 @@ bool inSameStream(Access a, Access b) {
          llvm::equal(a.getIndices(), b.getIndices());
 }
 
-/// Takes the bytes of a coefficient in reverse where they lie planes apart and the pointer is already
-/// in the last plane.
+/// Takes the bytes of a coefficient in reverse where they lie planes apart and the pointer is
+/// already in the last plane.
 void reverseAcrossPlanes(Block &block) {
   const auto isNear = [](Access a, Access b) {
     return std::abs(a.getOffset() - b.getOffset()) <= kMaxDisplacement;
@@ -132,8 +132,6 @@ private:
   };
   /// A permutation of `sites` that keeps each within its run of reads or of writes.
   using Order = SmallVector<unsigned, 0>;
-
-  
 
   bool collect() {
     constexpr size_t kMaxSites = 256;
