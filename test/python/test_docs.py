@@ -29,7 +29,7 @@ def compile_spec(text, folder):
         (folder / file_name[1]).write_text(text)
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_examples(page, tmp_path):
     path = os.pathsep.join([str(ROOT / "build/bin"), "/usr/lib/llvm-22/bin", os.environ["PATH"]])
     (tmp_path / "build").mkdir()

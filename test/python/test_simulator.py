@@ -42,9 +42,10 @@ def test_passes_buffers_integers_and_callbacks(from_c, mcu, compiler):
     assert list(out.data) == [12, 24, 36]
 
 
-@pytest.mark.parametrize("mcu", ["atmega4809", "avr128da48"])
-def test_calls_into_parts_that_avr_gcc_does_not_know(from_c, mcu):
-    firmware = from_c("int x = 5; int f(int y) { return x * y; }", mcu)
+@pytest.mark.parametrize("compiler", ["avr-gcc", "clang"])
+@pytest.mark.parametrize("mcu", ["attiny804", "atmega4809", "avr64da28", "avr128da48"])
+def test_calls_into_parts_that_avr_gcc_does_not_know(from_c, mcu, compiler):
+    firmware = from_c("int x = 5; int f(int y) { return 45 / y * x / 5; }", mcu, compiler=compiler)
     assert firmware.call("f", -3).value == -15
     assert firmware.symbols["x"] == nttc.devices()[mcu].ram_start
 

@@ -6,7 +6,7 @@ import tempfile
 import weakref
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from nttc import _simulator, toolchain
@@ -17,6 +17,7 @@ from nttc.toolchain import StrPath
 _NO_ACCESS, _READ, _READ_WRITE = b"\0", b"\1", b"\2"
 _RAMPZ, _EIND = 0x5B, 0x5C
 _ARCHITECTURES_WITH_EXTERNAL_BUS = (105, 107)
+_ARCHITECTURE_AVR5 = 5
 _WEAK_MAIN = '.section .text.main,"ax",@progbits\n.weak main\nmain: ret\n'
 
 
@@ -160,7 +161,11 @@ class Firmware:
         self.image = Image(self.path)
         self._objects = objects
         self._external_bus = self.image.architecture in _ARCHITECTURES_WITH_EXTERNAL_BUS
-        self._part = _simulator.Part(self.device, self._external_bus)
+        # A few parts have `call` although their flash is too small to need it.
+        long_calls = self.device.has_long_calls or self.image.architecture == _ARCHITECTURE_AVR5
+        self._part = _simulator.Part(
+            replace(self.device, has_long_calls=long_calls), self._external_bus
+        )
         try:
             self._core = _simulator.Core(self._part, bytes(self.image.flash))
         except _simulator.Fault as fault:

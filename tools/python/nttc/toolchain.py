@@ -51,13 +51,15 @@ def _architecture(device: Device) -> str:
         return "avr5" if device.has_long_calls else "avr4"
     if device.has_elpm:
         return "avrxmega6" if device.pc_bytes == 3 else "avrxmega4"
-    return "avrxmega2"
+    maps_flash = device.family == "AVRxt" and device.flash_bytes <= 48 * 1024
+    return "avrxmega3" if maps_flash else "avrxmega2"
 
 
 def _gcc_target(device: Device) -> list[str]:
     if _gcc_has_file(f"device-specs/specs-{device.name}"):
         return [f"-mmcu={device.name}"]
-    return [f"-mmcu={_architecture(device)}"]
+    short_calls = device.family == "AVRxt" and not device.has_long_calls
+    return [f"-mmcu={_architecture(device)}", *(["-mshort-calls"] if short_calls else [])]
 
 
 def compile_source(
@@ -75,7 +77,9 @@ def link_objects(
     """Firmware for a part that avr-libc has no start-up code for can be called, and not booted."""
     target = _gcc_target(device)
     if not _gcc_has_file(f"crt{device.name}.o", *target):
+        mapped_flash = 0x4000 if device.name.startswith("atmega") else 0x8000
         target += [
+            f"-Wl,--defsym=__RODATA_PM_OFFSET__={mapped_flash:#x}",
             "-nostartfiles",
             "-nodevicelib",
             f"-Wl,-Tdata,{0x800000 + device.ram_start:#x}",
