@@ -22,3 +22,5 @@ include_directories(${PROJECT_SOURCE_DIR})
 add_subdirectory(dialects)
 add_subdirectory(compiler)
 add_subdirectory(tools)
+
+include(cmake/Install.cmake)

@@ -1,7 +1,9 @@
 # Defaults for the host's tools, which must be chosen before project().
 
 # clang and lld build against MLIR much faster than g++ and ld do.
-if(NOT DEFINED CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX} AND NOT DEFINED CMAKE_TOOLCHAIN_FILE)
+# Under pip, CXX only names the compiler that built Python.
+if(NOT DEFINED CMAKE_CXX_COMPILER AND NOT DEFINED CMAKE_TOOLCHAIN_FILE
+   AND (SKBUILD OR NOT DEFINED ENV{CXX}))
   find_program(NTTC_CLANGXX clang++-22)
   find_program(NTTC_CLANG clang-22)
   find_program(NTTC_LLD ld.lld-22)

@@ -1,0 +1,36 @@
+# What `cmake --install` and a wheel hold. Both put nttc and nttc-opt in bin/ and the CMake package
+# in share/cmake/nttc/; they differ in where the Python package lies.
+if(SKBUILD)
+  set(package_dir nttc)
+  set(bin_dir ${SKBUILD_SCRIPTS_DIR})
+  set(cmake_dir ${SKBUILD_DATA_DIR}/share/cmake/nttc)
+else()
+  set(package_dir lib/nttc/nttc)
+  set(bin_dir bin)
+  set(cmake_dir share/cmake/nttc)
+
+  # The interpreter behind the build's virtual environment, which need not outlive the checkout.
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  file(REAL_PATH ${Python_EXECUTABLE} interpreter)
+  configure_file(cmake/launcher.py.in install/nttc @ONLY)
+  install(PROGRAMS ${PROJECT_BINARY_DIR}/install/nttc DESTINATION ${bin_dir})
+
+  # That interpreter may lack numpy, which `nttc check` needs. numpy.libs holds its shared libraries.
+  execute_process(COMMAND ${Python_EXECUTABLE} -c "import numpy; print(numpy.__path__[0], end='')"
+    OUTPUT_VARIABLE numpy_dir ERROR_QUIET)
+  if(numpy_dir)
+    install(DIRECTORY ${numpy_dir} ${numpy_dir}.libs DESTINATION lib/nttc OPTIONAL MESSAGE_NEVER
+      PATTERN tests EXCLUDE)
+  endif()
+endif()
+
+install(DIRECTORY tools/python/nttc/ DESTINATION ${package_dir} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY specs DESTINATION ${package_dir})
+install(TARGETS _compiler _simulator LIBRARY DESTINATION ${package_dir})
+install(TARGETS nttc-opt RUNTIME DESTINATION ${bin_dir})
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(install/nttcConfigVersion.cmake
+  COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+install(FILES cmake/nttcConfig.cmake ${PROJECT_BINARY_DIR}/install/nttcConfigVersion.cmake
+  DESTINATION ${cmake_dir})
