@@ -47,3 +47,22 @@ def write_cmake_project(folder, use_library):
         "target_compile_options(firmware PRIVATE -mmcu=atmega328p)\n"
         "target_link_options(firmware PRIVATE -mmcu=atmega328p)\n" + use_library
     )
+
+
+def build_sketch(sketch, board, work):
+    """The firmware of one of a library's examples, which must build without warnings."""
+    build = work / "build"
+    build.mkdir()
+    log = run(
+        "arduino-builder",
+        *("-hardware", "/usr/share/arduino/hardware", "-hardware", "/usr/share/arduino-builder"),
+        *("-tools", "/usr/share/arduino-builder", "-warnings", "all"),
+        *("-prefs", "compiler.cpp.extra_flags=-DDECIMAL_DIG=__DECIMAL_DIG__"),
+        *("-fqbn", f"arduino:avr:{board}", "-libraries", sketch.parents[3], "-build-path", build),
+        sketch,
+    )
+    # Arduino's own core has warnings.
+    assert [
+        line for line in log.splitlines() if "warning" in line.lower() and "/cores/" not in line
+    ] == []
+    return build / f"{sketch.name}.elf"

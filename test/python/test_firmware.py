@@ -11,7 +11,14 @@ from platformio.package.manifest.schema import ManifestSchema
 import nttc
 from nttc.layout import encode
 from nttc.simulator import Buffer
-from projects import FIRMWARE, assert_prints_square, documented, run, write_cmake_project
+from projects import (
+    FIRMWARE,
+    assert_prints_square,
+    build_sketch,
+    documented,
+    run,
+    write_cmake_project,
+)
 
 RING = {"name": "ring", "n": 256, "q": 7681, "self_test": True}
 COMPILERS = {"avr-gcc": ["avr-gcc"], "clang": ["clang-22", "--target=avr"]}
@@ -48,21 +55,8 @@ def test_cmake_builds_the_assembly_without_the_asm_language(folder, tmp_path):
     ("board", "mcu"), [("uno", "atmega328p"), ("mega:cpu=atmega2560", "atmega2560")]
 )
 def test_arduino(folder, tmp_path, board, mcu):
-    build = tmp_path / "build"
-    build.mkdir()
-    log = run(
-        "arduino-builder",
-        *("-hardware", "/usr/share/arduino/hardware", "-hardware", "/usr/share/arduino-builder"),
-        *("-tools", "/usr/share/arduino-builder", "-warnings", "all"),
-        *("-prefs", "compiler.cpp.extra_flags=-DDECIMAL_DIG=__DECIMAL_DIG__"),
-        *("-fqbn", f"arduino:avr:{board}", "-libraries", folder.parent, "-build-path", build),
-        folder / "examples/square/square.ino",
-    )
-    # Arduino's own core has warnings.
-    assert [
-        line for line in log.splitlines() if "warning" in line.lower() and "/cores/" not in line
-    ] == []
-    assert_prints_square(build / "square.ino.elf", mcu, 256, 7681)
+    elf = build_sketch(folder / "examples/square/square.ino", board, tmp_path)
+    assert_prints_square(elf, mcu, 256, 7681)
 
 
 def test_the_documented_makefile_and_subdirectory(tmp_path):
