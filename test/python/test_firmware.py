@@ -98,7 +98,6 @@ def test_from_cxx(folder, tmp_path, compiler):
     assert_prints_square(elf, "atmega1284p", 256, 7681)
 
 
-@pytest.mark.parametrize("compiler", COMPILERS)
 @pytest.mark.parametrize(
     "keys",
     [
@@ -108,12 +107,13 @@ def test_from_cxx(folder, tmp_path, compiler):
         {"scheme": {"kind": "ml-kem-768"}},
     ],
 )
-def test_no_warnings_in_c_or_cxx(tmp_path, compiler, keys):
+def test_no_warnings_in_c_or_cxx(tmp_path, keys):
     nttc.compile({"name": "ring", "self_test": True, **keys}).write(tmp_path)
     sources = [*tmp_path.glob("src/*.[cS]"), tmp_path / "main.cpp"]
     sources[-1].write_text('#include "ring.h"\n')
     flags = ["-mmcu=atmega1284p", "-Os", *STRICT, "-Isrc", "-c"]
-    assert run(*COMPILERS[compiler], *flags, *sources, cwd=tmp_path) == ""
+    for command in COMPILERS.values():
+        assert run(*command, *flags, *sources, cwd=tmp_path) == ""
 
 
 @pytest.mark.parametrize(
