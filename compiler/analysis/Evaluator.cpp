@@ -2,6 +2,8 @@
 
 #include "llvm/ADT/TypeSwitch.h"
 
+#include <numeric>
+
 using namespace mlir;
 
 namespace nttc {
@@ -174,42 +176,67 @@ static SmallVector<Interval> splitByTopByte(Interval range) {
   return pieces;
 }
 
+static void widen(RangeMap &ranges, Value value, Interval range) {
+  auto [entry, isNew] = ranges.try_emplace(value, range);
+  entry->second = entry->second.join(range);
+}
+
+/// With the top byte fixed, a quotient that is estimated from it is one number, so plain intervals are
+/// exact. They are worked out for all pieces of one op at a time, which is what makes this quick.
+static void boundByTopByte(Block *body, ArrayRef<RoutineInput> inputs, RangeMap &ranges) {
+  DenseMap<Value, SmallVector<Interval>> pieces;
+  for (auto [argument, input] : llvm::zip(body->getArguments(), inputs)) {
+    pieces[argument] = argument.getArgNumber() == 0 ? splitByTopByte(input.range) : SmallVector<Interval>{input.range};
+    widen(ranges, argument, input.range);
+  }
+  for (Operation &op : body->without_terminator()) {
+    SmallVector<ArrayRef<Interval>, 2> columns;
+    size_t count = 1;
+    for (Value operand : op.getOperands())
+      count = std::max(count, columns.emplace_back(pieces.at(operand)).size());
+    SmallVector<Interval> results;
+    SmallVector<Interval, 2> operands(columns.size());
+    for (size_t piece = 0; piece < count; ++piece) {
+      for (auto [operand, column] : llvm::zip(operands, columns))
+        operand = column[column.size() == 1 ? 0 : piece];
+      results.push_back(transfer(&op, operands));
+    }
+    widen(ranges, op.getResult(0),
+          std::accumulate(results.begin(), results.end(), results[0], std::mem_fn(&Interval::join)));
+    pieces[op.getResult(0)] = std::move(results);
+  }
+}
+
 Interval boundRoutine(zq::RoutineOp routine, ArrayRef<RoutineInput> inputs, RangeMap *inner) {
+  Block *body = routine.getBody();
+  Value result = body->back().getOperand(0);
+  RangeMap own;
+  RangeMap &ranges = inner ? *inner : own;
+  if (routine.getByTopByte()) {
+    boundByTopByte(body, inputs, ranges);
+    return ranges.at(result);
+  }
   size_t rows = 0;
-  for (const RoutineInput &input : inputs.drop_front())
+  for (const RoutineInput &input : inputs)
     rows = std::max(rows, input.rows.size());
   bool byRow = rows != 0 && (rows <= kFewRows || routine.getByRow());
-  SmallVector<Interval> pieces{inputs.front().range};
-  if (routine.getByTopByte())
-    pieces = splitByTopByte(pieces.front());
-
-  Block *body = routine.getBody();
   Evaluator evaluator;
-  std::optional<Interval> result;
   auto record = [&](Value value) {
-    Interval range = evaluator.range(value);
-    auto [entry, isNew] = inner->try_emplace(value, range);
-    entry->second = entry->second.join(range);
+    if (inner || value == result)
+      widen(ranges, value, evaluator.range(value));
   };
   for (size_t row = 0; row < (byRow ? rows : 1); ++row) {
-    for (Interval piece : pieces) {
-      evaluator.clear();
-      evaluator.bind(body->getArgument(0), piece);
-      for (auto [argument, input] : llvm::drop_begin(llvm::zip(body->getArguments(), inputs)))
-        evaluator.bind(argument,
-                       byRow && !input.rows.empty() ? Interval::of(input.rows[row]) : input.range);
-      for (Operation &op : body->without_terminator()) {
-        evaluator.visit(&op);
-        if (inner)
-          record(op.getResult(0));
-      }
-      if (inner)
-        llvm::for_each(body->getArguments(), record);
-      Interval range = evaluator.range(body->back().getOperand(0));
-      result = result ? result->join(range) : range;
+    evaluator.clear();
+    for (auto [argument, input] : llvm::zip(body->getArguments(), inputs)) {
+      evaluator.bind(argument, byRow && !input.rows.empty() ? Interval::of(input.rows[row]) : input.range);
+      record(argument);
+    }
+    for (Operation &op : body->without_terminator()) {
+      evaluator.visit(&op);
+      record(op.getResult(0));
     }
   }
-  return result.value_or(Interval{});
+  return ranges.at(result);
 }
 
 } // namespace nttc

@@ -42,16 +42,20 @@ Demand demandedBytes(func::FuncOp function, const RangeMap &ranges) {
   return demand;
 }
 
-DenseSet<Operation *> fusedTerms(func::FuncOp function, const RangeMap &ranges) {
+DenseSet<Operation *> fusedTerms(func::FuncOp function, const RangeMap &ranges, const Demand &demand) {
   DenseSet<Operation *> fused;
   DenseSet<Operation *> open;
+  // A difference whose high bytes are known to cancel must not be made to compute them.
+  auto widens = [&](Operation *sum, Value term) {
+    return term.getDefiningOp<zq::SubOp>() && demand.lookup(term) < demand.lookup(sum->getResult(0));
+  };
   function.walk([&](Operation *op) {
     // Past a load or a store, a term would hold its operands in registers for too long.
     if (!isPure(op) || op->getNumRegions() != 0 || op->hasTrait<OpTrait::IsTerminator>())
       open.clear();
     if (isa<zq::AddOp, zq::SubOp>(op))
       for (Value operand : op->getOperands())
-        if (open.contains(operand.getDefiningOp()))
+        if (open.contains(operand.getDefiningOp()) && !widens(op, operand))
           fused.insert(operand.getDefiningOp());
     if (isa<zq::AddOp, zq::SubOp, zq::MulOp>(op) && op->hasOneUse() &&
         !ranges.at(op->getResult(0)).isPoint())

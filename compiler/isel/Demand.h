@@ -12,6 +12,6 @@ using Demand = llvm::DenseMap<mlir::Value, unsigned>;
 Demand demandedBytes(mlir::func::FuncOp function, const RangeMap &ranges);
 
 /// The sums and products that are computed as part of the sum that uses them.
-llvm::DenseSet<mlir::Operation *> fusedTerms(mlir::func::FuncOp function, const RangeMap &ranges);
+llvm::DenseSet<mlir::Operation *> fusedTerms(mlir::func::FuncOp function, const RangeMap &ranges, const Demand &demand);
 
 } // namespace nttc::isel

@@ -25,7 +25,7 @@ public:
   void run() {
     function.walk([&](zq::RoutineOp routine) { dissolve(routine); });
     demand = demandedBytes(function, ranges);
-    fused = fusedTerms(function, ranges);
+    fused = fusedTerms(function, ranges, demand);
     document();
 
     Block *old = &function.front();

@@ -116,7 +116,21 @@ private:
     factors[product] = {left, right};
   }
 
+  /// A product of single values with a constant polynomial is one with a twiddle.
+  Value timesConstantAt(MulOp product, unsigned at) {
+    for (unsigned side : {0U, 1U}) {
+      auto constant = product->getOperand(side).getDefiningOp<ConstantOp>();
+      if (!constant)
+        continue;
+      Value value = valueAt(product->getOperand(1 - side), at);
+      return times(value, nest.twiddle(~0U, at, [&](unsigned index) { return constant.getValues()[index]; }));
+    }
+    return {};
+  }
+
   Value productAt(MulOp product, unsigned at) {
+    if (Value value = block == 0 ? timesConstantAt(product, at) : Value())
+      return value;
     unsigned start = at & ~block;
     Value sum;
     auto accumulate = [&](Value lhs, Value rhs) {

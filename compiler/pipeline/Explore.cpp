@@ -257,9 +257,7 @@ private:
 
 std::vector<Trial> explorePlans(ntt::Kernel kernel, Session &session, const Goal &goal,
                                 bool broad) {
-  // A plan that needs too many registers is no error, only no candidate.
-  ScopedDiagnosticHandler quiet(kernel.function.getContext(),
-                                [](Diagnostic &) { return success(); });
+  
   return Explorer(kernel, session, goal, broad).run();
 }
 

@@ -5,6 +5,7 @@
 #include "compiler/pipeline/Tune.h"
 #include "dialects/avr/Avr.h"
 
+#include "mlir/IR/Threading.h"
 #include "mlir/IR/Verifier.h"
 
 using namespace mlir;
@@ -47,7 +48,7 @@ unsigned multiplicationCycles(const KernelReport &report) {
 class Pipeline {
 public:
   Pipeline(const Spec &spec, const KernelRequest &request)
-      : spec(spec), request(request), context(MLIRContext::Threading::DISABLED), session(&context) {
+      : spec(spec), request(request),  session(&context) {
     DialectRegistry registry;
     registerDialects(registry);
     context.appendDialectRegistry(registry);
@@ -73,9 +74,7 @@ public:
       return succeeded(result) && succeeded(verify(module));
     };
     auto onEach = [&](auto pass) {
-      return checked(
-          success(llvm::all_of(module.getOps<func::FuncOp>(),
-                               [&](func::FuncOp function) { return succeeded(pass(function)); })));
+      return checked(failableParallelForEach(&context, llvm::to_vector(module.getOps<func::FuncOp>()), pass));
     };
     if (!checked(success()) || !onEach(ntt::simplify) ||
         !checked(ntt::fuse(module, settings.frugal)) ||

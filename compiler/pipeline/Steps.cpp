@@ -9,6 +9,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Threading.h"
 #include "mlir/Pass/Pass.h"
 
 using namespace mlir;
@@ -38,7 +39,7 @@ LogicalResult modular(func::FuncOp function, Session &session) {
     return success();
   if (q.getInt() < 3 || q.getInt() % 2 == 0 || bitsOf(q.getInt()) > 31)
     return function.emitError() << zq::kModulusAttr << " must be odd, from 3 to 2^31";
-  FailureOr<zq::Toolkit> toolkit = zq::Toolkit::of(function, session.recipesFor(q.getInt()));
+  FailureOr<zq::Toolkit> toolkit = zq::Toolkit::of(function, session.recipesFor(function.getName(), q.getInt()));
   return failed(toolkit) ? failure() : Pass(function, *toolkit);
 }
 
@@ -96,7 +97,7 @@ ArrayRef<Step> loweringSteps() {
       {"ntt-to-zq", "Lower each kernel to loops, as its plan says", lowerKernel},
       {"zq-orient-twiddles", "Drop twiddles of 1, and pick the cheaper sign of constant ones",
        modular<orient>},
-      {"zq-place-reductions", "Search for the cheapest lazy reductions", modular<place>},
+      {"zq-place-reductions", "Search for the cheapest lazy reductions", modular<place>, true},
       {"zq-expand", "Expand multiplications and reductions by the strategy", modular<zq::expand>},
       {"zq-outline-copies", "Give each copy between formats a shared subroutine",
        [](func::FuncOp function, Session &) {
@@ -112,10 +113,13 @@ ArrayRef<Step> loweringSteps() {
 }
 
 LogicalResult runStep(const Step &step, ModuleOp module, Session &session) {
-  for (auto function : llvm::to_vector(module.getOps<func::FuncOp>()))
-    if (!function.isExternal() && failed(step.run(function, session)))
-      return failure();
-  return success();
+  auto functions = llvm::to_vector(module.getOps<func::FuncOp>());
+  auto run = [&](func::FuncOp function) {
+    return function.isExternal() ? success() : step.run(function, session);
+  };
+  if (step.inParallel)
+    return failableParallelForEach(module.getContext(), functions, run);
+  return success(llvm::all_of(functions, [&](func::FuncOp function) { return succeeded(run(function)); }));
 }
 
 void registerDialects(DialectRegistry &registry) {

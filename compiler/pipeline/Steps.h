@@ -7,18 +7,24 @@
 #include "mlir/IR/BuiltinOps.h"
 
 #include <map>
+#include <mutex>
 
 namespace nttc {
 
-/// What the passes share within one compilation.
+/// What the passes remember within one compilation. Each kernel has its own part, so that kernels can
+/// be compiled side by side, with the same result in any order.
 class Session {
 public:
   explicit Session(mlir::MLIRContext *context) : context(context) {}
-  Recipes &recipesFor(int64_t q) { return recipes.try_emplace(q, context, q).first->second; }
+  Recipes &recipesFor(llvm::StringRef kernel, int64_t q) {
+    std::scoped_lock lock(mutex);
+    return recipes.try_emplace(kernel.str(), context, q).first->second;
+  }
 
 private:
   mlir::MLIRContext *context;
-  std::map<int64_t, Recipes> recipes;
+  std::mutex mutex;
+  std::map<std::string, Recipes> recipes;
 };
 
 /// On a function: how many placements `zq-place-reductions` tries for each value.
@@ -28,6 +34,8 @@ struct Step {
   llvm::StringRef name;
   llvm::StringRef summary;
   mlir::LogicalResult (*run)(mlir::func::FuncOp, Session &);
+  /// Whether it is slow, and changes nothing outside its function.
+  bool inParallel = false;
 };
 
 /// From `ntt-to-zq` to `zq-to-avr`.

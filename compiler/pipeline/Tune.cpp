@@ -1,5 +1,7 @@
 #include "compiler/pipeline/Tune.h"
 
+#include "mlir/IR/Threading.h"
+
 using namespace mlir;
 
 namespace nttc {
@@ -62,10 +64,17 @@ void keepWithinStack(std::vector<Trial> &trials, unsigned limit) {
 
 FailureOr<Candidates> exploreAll(ArrayRef<ntt::Kernel> kernels, Session &session, const Goal &goal,
                                  bool broad) {
-  Candidates candidates;
-  for (ntt::Kernel kernel : kernels) {
-    std::vector<Trial> &trials =
-        candidates.emplace_back(explorePlans(kernel, session, goal, broad));
+  Candidates candidates(kernels.size());
+  if (!kernels.empty()) {
+    MLIRContext *context = kernels.front().function->getContext();
+    // A plan that needs too many registers is no error, only no candidate.
+    ScopedDiagnosticHandler quiet(context, [](Diagnostic &) { return success(); });
+    parallelFor(context, 0, kernels.size(), [&](size_t index) {
+      candidates[index] = explorePlans(kernels[index], session, goal, broad);
+    });
+  }
+  for (auto [known, trials] : llvm::zip(kernels, candidates)) {
+    ntt::Kernel kernel = known;
     if (trials.empty())
       return kernel.function.emitError()
              << kernel.function.getName() << " does not fit the registers";

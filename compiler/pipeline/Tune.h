@@ -35,7 +35,7 @@ std::pair<int64_t, int64_t> rank(const Trial &trial, const Goal &goal, int64_t q
 std::vector<Trial> paretoFront(std::vector<Trial> trials);
 
 /// The plans for one kernel that are worth choosing from. With `broad`, the whole range from small
-/// to fast. Empty if none fits the registers.
+/// to fast. Plans that do not fit the registers are left out, each with a diagnostic.
 std::vector<Trial> explorePlans(ntt::Kernel kernel, Session &session, const Goal &goal, bool broad);
 
 /// Gives each kernel its plan. Where the goal's limits cannot be met, it comes as near as it can.

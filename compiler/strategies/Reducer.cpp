@@ -61,9 +61,11 @@ unsigned Reducer::costOf(Estimate estimate, Interval domain, Interval remainder)
   unsigned quotientBytes = std::clamp(bytesOf(domain.hi / q), 1U, width);
   for (unsigned byte = estimate.from; byte < bytesOf(domain.hi); ++byte) {
     unsigned top = estimate.fraction + quotientBytes;
-    for (unsigned index = 0; index < top; ++index)
-      product(byteAt(factor(estimate, byte), index),
-              index == 0 && estimate.roundsEach ? quotientBytes : top - index);
+    Int share = factor(estimate, byte);
+    // The fraction of a short top byte rounds to nothing.
+    bool skipsFraction = estimate.roundsEach && (domain.hi >> (8 * byte)) * byteAt(share, 0) < 256;
+    for (unsigned index = skipsFraction ? 1 : 0; index < top; ++index)
+      product(byteAt(share, index), index == 0 && estimate.roundsEach ? quotientBytes : top - index);
   }
   for (unsigned byte = 0; byte < quotientBytes; ++byte)
     for (unsigned index = 0; byte + index < width; ++index)
