@@ -18,6 +18,8 @@ constexpr unsigned kPassEffort = 6;
 constexpr unsigned kKernelEffort = 25;
 /// What is left of 32 registers beside r0, r1, zero, a pointer and a counter.
 constexpr unsigned kDataRegisters = 26;
+/// More than this in one pass would outgrow the flash that a transform gets by default.
+constexpr unsigned kInlinedButterflies = 48;
 /// Saving and restoring registers, which a whole transform does only once.
 constexpr int64_t kPrologueBytes = 50;
 
@@ -154,7 +156,8 @@ private:
     if (canHoist && goal.stack)
       variants.push_back({first, layers});
     if (!goal.optimizeSize && columns > 1) {
-      if (blocks > 1 && blocks <= (goal.spendsFlash ? 16 : 4))
+      unsigned butterflies = blocks * layers << (layers - 1);
+      if (blocks > 1 && (goal.spendsFlash ? blocks <= 16 : blocks <= 8 && butterflies <= kInlinedButterflies))
         variants.push_back({first, layers, Twiddles::Inlined});
       unsigned unroll = std::min(columns, columns == 4 || layers == 1 ? 4U : 2U);
       if (canHoist || blocks == 1)

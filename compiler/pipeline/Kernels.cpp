@@ -140,6 +140,9 @@ Settings firstSettings(const Spec &spec, const KernelRequest &request) {
       std::min(spec.flashBudget.value_or(spec.device.flashBytes / 2), spec.device.flashBytes);
   Goal goal{spec.reduction, spec.optimizeSize, without(flash, request.runtimeFlashBytes),
             spec.flashBudget.has_value()};
+  // A scheme has many kernels, and spends most of its time outside them.
+  if (spec.scheme)
+    goal.bytesWorthACycle /= 4;
   if (spec.stackBudget)
     goal.stack = without(*spec.stackBudget, request.runtimeStackBytes);
   return {goal, spec.optimizeSize, spec.farTables && spec.device.hasElpm};

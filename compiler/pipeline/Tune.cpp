@@ -7,9 +7,7 @@ using namespace mlir;
 namespace nttc {
 namespace {
 
-/// Without a budget, code grows only if this many bytes save a cycle,
-constexpr int64_t kBytesWorthACycle = 4;
-/// and a kernel stays within this much flash for each byte of q.
+/// Without a budget, a kernel stays within this much flash for each byte of q.
 constexpr int64_t kFlashPerByteOfQ = 4000;
 
 /// A trial for each of some kernels.
@@ -89,10 +87,10 @@ std::pair<int64_t, int64_t> rank(const Trial &trial, const Goal &goal, int64_t q
   int64_t flash = trial.flash + trial.sharedFlash;
   if (goal.optimizeSize)
     return {flash, trial.cycles};
-  int64_t score = trial.cycles * kBytesWorthACycle + flash;
+  int64_t score = trial.cycles * goal.bytesWorthACycle + flash;
   // Past the limit a byte is dear but not forbidden: long transforms exceed it with tables alone.
   int64_t excess = std::max<int64_t>(0, flash - kFlashPerByteOfQ * std::max(2U, bytesOf(q)));
-  return {score + 8 * kBytesWorthACycle * excess, flash};
+  return {score + 8 * goal.bytesWorthACycle * excess, flash};
 }
 
 std::vector<Trial> paretoFront(std::vector<Trial> trials) { return frontOf(std::move(trials)); }

@@ -16,6 +16,8 @@ struct Goal {
   bool spendsFlash = false;
   /// What one kernel may take.
   std::optional<unsigned> stack;
+  /// Code grows only if this many bytes save a cycle.
+  int64_t bytesWorthACycle = 16;
 };
 
 /// A plan that compiles, with its exact figures.

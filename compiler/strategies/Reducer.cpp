@@ -25,6 +25,14 @@ struct MaskStep {
 
 unsigned byteAt(Int value, unsigned index) { return static_cast<uint8_t>(value >> (8 * index)); }
 
+/// Replaces each byte's weight by its residue, from byte `from` up.
+Num fold(Num value, unsigned from, int64_t q) {
+  Num sum = value.low(8 * from);
+  for (auto [byte, digit] : llvm::drop_begin(llvm::enumerate(value.digits()), from))
+    sum = sum + digit * (powerOfTwo(8 * byte) % q);
+  return sum;
+}
+
 } // namespace
 
 Int leastBias(Interval range, int64_t q) { return -floorDiv(range.lo, q) * q; }
@@ -36,6 +44,8 @@ Int Reducer::factor(Estimate estimate, unsigned byte) const {
 zq::RoutineOp Reducer::buildEstimate(OpBuilder &builder, Location location, RoutineOperand operand,
                                      Estimate estimate) const {
   auto body = [&](ArrayRef<Num> in) {
+    if (estimate.fraction == 0)
+      return fold(in[0], estimate.from, q);
     Num quotient = in[0].constant(0);
     for (auto [byte, digit] : llvm::drop_begin(llvm::enumerate(in[0].digits()), estimate.from)) {
       Int share = factor(estimate, byte);
@@ -58,6 +68,12 @@ unsigned Reducer::costOf(Estimate estimate, Interval domain, Interval remainder)
     if (constant != 0)
       cost += (constant == 1 ? 0 : 2) + std::min(bytesAdded, 3U);
   };
+  if (estimate.fraction == 0) {
+    for (unsigned byte = estimate.from; byte < bytesOf(domain.hi); ++byte)
+      for (unsigned index = 0; index < width; ++index)
+        product(byteAt(powerOfTwo(8 * byte) % q, index), width - index);
+    return cost;
+  }
   unsigned quotientBytes = std::clamp(bytesOf(domain.hi / q), 1U, width);
   for (unsigned byte = estimate.from; byte < bytesOf(domain.hi); ++byte) {
     unsigned top = estimate.fraction + quotientBytes;
@@ -82,6 +98,8 @@ const std::vector<Reducer::Outcome> &Reducer::estimatesFor(Interval domain) {
   for (unsigned from = qBytes - 1; from <= std::min(top, qBytes); ++from) {
     SmallVector<Estimate> candidates{{from, 1, true}, {from, 2, false}};
     candidates.push_back(from == top ? Estimate{from, 1, true, true} : Estimate{from, 1, false});
+    if (from == qBytes)
+      candidates.push_back({from, 0});
     for (Estimate estimate : candidates) {
       Interval remainder = workbench.bound({{domain}}, [&](OpBuilder &builder, ValueRange inputs) {
         return buildEstimate(builder, builder.getUnknownLoc(), {inputs[0], domain}, estimate);

@@ -12,7 +12,7 @@ namespace {
 /// Threshold accepting: a change is kept unless it costs more than a tolerance, which falls to
 /// zero. It uses integers and a fixed seed, so the same function always gets the same placement.
 std::vector<Choice> search(PlacementModel &model, unsigned effort) {
-  constexpr uint64_t kStartTolerance = 4;
+  constexpr uint64_t kStartTolerance = 6;
   ArrayRef<uint64_t> weights = model.weights();
   std::vector<Choice> choices(weights.size());
   std::vector<Choice> best = choices;
@@ -22,8 +22,10 @@ std::vector<Choice> search(PlacementModel &model, unsigned effort) {
   uint64_t steps = static_cast<uint64_t>(effort) * weights.size();
   for (uint64_t step = 0; step < steps; ++step) {
     size_t index = random() % weights.size();
-    Choice before = choices[index];
-    Choice &choice = choices[index];
+    // Few values have a choice made, and changing one of those pays most often.
+    for (unsigned left = random() % 2 * 8; left > 0 && choices[index] == Choice{}; --left)
+      index = random() % weights.size();
+Choice before = choices[index]; Choice &choice = choices[index];
     if (before != Choice{} && random() % 2 == 0)
       choice = {};
     else
