@@ -181,12 +181,14 @@ static void widen(RangeMap &ranges, Value value, Interval range) {
   entry->second = entry->second.join(range);
 }
 
-/// With the top byte fixed, a quotient that is estimated from it is one number, so plain intervals are
-/// exact. They are worked out for all pieces of one op at a time, which is what makes this quick.
+/// With the top byte fixed, a quotient that is estimated from it is one number, so plain intervals
+/// are exact. They are worked out for all pieces of one op at a time, which is what makes this
+/// quick.
 static void boundByTopByte(Block *body, ArrayRef<RoutineInput> inputs, RangeMap &ranges) {
   DenseMap<Value, SmallVector<Interval>> pieces;
   for (auto [argument, input] : llvm::zip(body->getArguments(), inputs)) {
-    pieces[argument] = argument.getArgNumber() == 0 ? splitByTopByte(input.range) : SmallVector<Interval>{input.range};
+    pieces[argument] = argument.getArgNumber() == 0 ? splitByTopByte(input.range)
+                                                    : SmallVector<Interval>{input.range};
     widen(ranges, argument, input.range);
   }
   for (Operation &op : body->without_terminator()) {
@@ -201,8 +203,9 @@ static void boundByTopByte(Block *body, ArrayRef<RoutineInput> inputs, RangeMap 
         operand = column[column.size() == 1 ? 0 : piece];
       results.push_back(transfer(&op, operands));
     }
-    widen(ranges, op.getResult(0),
-          std::accumulate(results.begin(), results.end(), results[0], std::mem_fn(&Interval::join)));
+    widen(
+        ranges, op.getResult(0),
+        std::accumulate(results.begin(), results.end(), results[0], std::mem_fn(&Interval::join)));
     pieces[op.getResult(0)] = std::move(results);
   }
 }
@@ -228,7 +231,8 @@ Interval boundRoutine(zq::RoutineOp routine, ArrayRef<RoutineInput> inputs, Rang
   for (size_t row = 0; row < (byRow ? rows : 1); ++row) {
     evaluator.clear();
     for (auto [argument, input] : llvm::zip(body->getArguments(), inputs)) {
-      evaluator.bind(argument, byRow && !input.rows.empty() ? Interval::of(input.rows[row]) : input.range);
+      evaluator.bind(argument,
+                     byRow && !input.rows.empty() ? Interval::of(input.rows[row]) : input.range);
       record(argument);
     }
     for (Operation &op : body->without_terminator()) {

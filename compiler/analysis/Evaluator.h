@@ -17,6 +17,13 @@ Interval transfer(mlir::Operation *op, llvm::ArrayRef<Interval> operands);
 /// What `zq.lift` makes of a range.
 Interval liftRange(Interval range, Int by);
 
+/// (constant + sum of weights[i] * unknown i) / 2^shift.
+struct LinearForm {
+  llvm::SmallVector<std::pair<unsigned, Int>, 6> weights;
+  Int constant = 0;
+  unsigned shift = 0;
+};
+
 /// Bounds ops one after another. Beside its interval, each value is kept as a linear form in the
 /// inputs and in the bits that shifts drop, so that an estimated quotient cancels against its
 /// dividend. All arithmetic is exact; a form that would overflow is given up for its interval.
@@ -28,12 +35,7 @@ public:
   void clear();
 
 private:
-  /// (constant + sum of weights[i] * unknown i) / 2^shift.
-  struct Form {
-    llvm::SmallVector<std::pair<unsigned, Int>, 6> weights;
-    Int constant = 0;
-    unsigned shift = 0;
-  };
+  using Form = LinearForm;
   struct Fact {
     Interval range;
     Form form;

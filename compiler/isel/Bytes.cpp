@@ -61,6 +61,7 @@ SmallVector<Byte, 4> Emitter::bytesOf(const Number &number, unsigned count) {
   SmallVector<Byte, 4> bytes(ArrayRef(number.bytes).take_front(count));
   if (bytes.size() == count)
     return bytes;
+  lacksByte |= bytes.size() < number.range.bytes();
   Byte extension = Byte::constant(number.range.hi < 0 ? 255 : 0);
   if (number.range.lo < 0 && number.range.hi >= 0)
     extension = Byte::of(signOf(bytes.back()).byte);

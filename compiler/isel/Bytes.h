@@ -84,6 +84,8 @@ public:
   mlir::Location location;
   mlir::StringAttr activityKey;
   mlir::StringAttr activity;
+  /// Set if a byte was wanted that a number does not have, which would be a fault in nttc.
+  bool lacksByte = false;
   bool isCounting = false;
   unsigned cycles = 0;
 };

@@ -42,12 +42,21 @@ Demand demandedBytes(func::FuncOp function, const RangeMap &ranges) {
   return demand;
 }
 
-DenseSet<Operation *> fusedTerms(func::FuncOp function, const RangeMap &ranges, const Demand &demand) {
+DenseSet<Operation *> fusedTerms(func::FuncOp function, const RangeMap &ranges,
+                                 const Demand &demand) {
   DenseSet<Operation *> fused;
   DenseSet<Operation *> open;
-  // A difference whose high bytes are known to cancel must not be made to compute them.
-  auto widens = [&](Operation *sum, Value term) {
-    return term.getDefiningOp<zq::SubOp>() && demand.lookup(term) < demand.lookup(sum->getResult(0));
+  // A term may have been given fewer bytes than its sum has. Its own terms can then stand in for it
+  // only if they are whole, as those of a sum of products without a negative part are.
+  DenseSet<Operation *> whole;
+  auto fuses = [&](Operation *sum, Value term) {
+    Operation *op = term.getDefiningOp();
+    return open.contains(op) &&
+           (whole.contains(op) || demand.lookup(term) >= demand.lookup(sum->getResult(0)));
+  };
+  auto isWhole = [&](Value term) {
+    Operation *op = term.getDefiningOp();
+    return ranges.at(term).lo >= 0 && (whole.contains(op) || !fused.contains(op));
   };
   function.walk([&](Operation *op) {
     // Past a load or a store, a term would hold its operands in registers for too long.
@@ -55,8 +64,10 @@ DenseSet<Operation *> fusedTerms(func::FuncOp function, const RangeMap &ranges, 
       open.clear();
     if (isa<zq::AddOp, zq::SubOp>(op))
       for (Value operand : op->getOperands())
-        if (open.contains(operand.getDefiningOp()) && !widens(op, operand))
+        if (fuses(op, operand))
           fused.insert(operand.getDefiningOp());
+    if (isa<zq::MulOp>(op) || (isa<zq::AddOp>(op) && llvm::all_of(op->getOperands(), isWhole)))
+      whole.insert(op);
     if (isa<zq::AddOp, zq::SubOp, zq::MulOp>(op) && op->hasOneUse() &&
         !ranges.at(op->getResult(0)).isPoint())
       open.insert(op);

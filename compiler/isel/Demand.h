@@ -12,6 +12,7 @@ using Demand = llvm::DenseMap<mlir::Value, unsigned>;
 Demand demandedBytes(mlir::func::FuncOp function, const RangeMap &ranges);
 
 /// The sums and products that are computed as part of the sum that uses them.
-llvm::DenseSet<mlir::Operation *> fusedTerms(mlir::func::FuncOp function, const RangeMap &ranges, const Demand &demand);
+llvm::DenseSet<mlir::Operation *> fusedTerms(mlir::func::FuncOp function, const RangeMap &ranges,
+                                             const Demand &demand);
 
 } // namespace nttc::isel

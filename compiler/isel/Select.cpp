@@ -22,7 +22,7 @@ public:
     emitter.activityKey = emitter.builder.getStringAttr(avr::kActivityAttr);
   }
 
-  void run() {
+  LogicalResult run() {
     function.walk([&](zq::RoutineOp routine) { dissolve(routine); });
     demand = demandedBytes(function, ranges);
     fused = fusedTerms(function, ranges, demand);
@@ -43,6 +43,9 @@ public:
     old->erase();
     function.setType(emitter.builder.getFunctionType(body->getArgumentTypes(), {}));
     function.removeArgAttrsAttr();
+    if (emitter.lacksByte)
+      return function.emitError("instruction selection lost a byte of a value");
+    return success();
   }
 
 private:
@@ -250,8 +253,7 @@ LogicalResult selectInstructions(func::FuncOp function) {
   FailureOr<FunctionRanges> ranges = analyseRanges(function);
   if (failed(ranges) || failed(checkSelectable(function)))
     return failure();
-  Selector(function, std::move(*ranges)).run();
-  return success();
+  return Selector(function, std::move(*ranges)).run();
 }
 
 } // namespace nttc::isel

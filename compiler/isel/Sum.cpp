@@ -152,6 +152,8 @@ void Sum::add(const Number &number, bool negative, unsigned position) {
 void Sum::addProduct(const Number &a, const Number &b, bool negative) {
   if (a.range.isPoint() && !b.range.isPoint())
     return addProduct(b, a, negative);
+  for (const Number *factor : {&a, &b})
+    emitter.lacksByte |= factor->bytes.size() < std::min(width, factor->range.bytes());
   for (auto [high, y] : llvm::enumerate(b.bytes)) {
     if (y.isConstant && y.max == 1) {
       add(a, negative, high);

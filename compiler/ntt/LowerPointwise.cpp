@@ -123,7 +123,9 @@ private:
       if (!constant)
         continue;
       Value value = valueAt(product->getOperand(1 - side), at);
-      return times(value, nest.twiddle(~0U, at, [&](unsigned index) { return constant.getValues()[index]; }));
+      return times(value, nest.twiddle(~0U, at, [&](unsigned index) {
+        return constant.getValues()[index];
+      }));
     }
     return {};
   }

@@ -70,14 +70,8 @@ private:
     if (onePass)
       isolate(copy, plan.groups.front());
     ntt::lowerToZq(copy, plan);
-    // Instruction selection proves the ranges too, and only the plan that is kept needs them
-    // written.
-    for (const Step &step : loweringSteps().drop_front())
-      if (step.name != "zq-prove-ranges" && failed(runStep(step, *module, session)))
-        return std::nullopt;
-    for (auto each : module->getOps<func::FuncOp>())
-      if (failed(avr::lowerFunction(each, avr::Effort::Trial)))
-        return std::nullopt;
+    if (failed(lowerForCounting(*module, session)))
+      return std::nullopt;
     KernelReport report = avr::measure(function);
     Trial trial{plan, static_cast<int64_t>(report.cycles), report.flashBytes, 0, report.stackBytes};
     for (auto table : module->getOps<avr::TableOp>())
@@ -157,7 +151,8 @@ private:
       variants.push_back({first, layers});
     if (!goal.optimizeSize && columns > 1) {
       unsigned butterflies = blocks * layers << (layers - 1);
-      if (blocks > 1 && (goal.spendsFlash ? blocks <= 16 : blocks <= 8 && butterflies <= kInlinedButterflies))
+      if (blocks > 1 &&
+          (goal.spendsFlash ? blocks <= 16 : blocks <= 8 && butterflies <= kInlinedButterflies))
         variants.push_back({first, layers, Twiddles::Inlined});
       unsigned unroll = std::min(columns, columns == 4 || layers == 1 ? 4U : 2U);
       if (canHoist || blocks == 1)
@@ -260,7 +255,7 @@ private:
 
 std::vector<Trial> explorePlans(ntt::Kernel kernel, Session &session, const Goal &goal,
                                 bool broad) {
-  
+
   return Explorer(kernel, session, goal, broad).run();
 }
 

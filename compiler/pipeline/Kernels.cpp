@@ -35,20 +35,10 @@ std::string print(ModuleOp module) {
   return text;
 }
 
-/// The moves of a pass count too, since getting products out of r1:r0 is part of multiplying.
-unsigned multiplicationCycles(const KernelReport &report) {
-  uint64_t most = 0;
-  for (PassProfile pass : report.profile)
-    if (pass.butterflies != 0)
-      most = std::max(most, llvm::divideCeil(pass.cycles["multiplication"] + pass.cycles["moves"],
-                                             pass.butterflies));
-  return most;
-}
-
 class Pipeline {
 public:
   Pipeline(const Spec &spec, const KernelRequest &request)
-      : spec(spec), request(request),  session(&context) {
+      : spec(spec), request(request), session(&context) {
     DialectRegistry registry;
     registerDialects(registry);
     context.appendDialectRegistry(registry);
@@ -74,7 +64,8 @@ public:
       return succeeded(result) && succeeded(verify(module));
     };
     auto onEach = [&](auto pass) {
-      return checked(failableParallelForEach(&context, llvm::to_vector(module.getOps<func::FuncOp>()), pass));
+      return checked(
+          failableParallelForEach(&context, llvm::to_vector(module.getOps<func::FuncOp>()), pass));
     };
     if (!checked(success()) || !onEach(ntt::simplify) ||
         !checked(ntt::fuse(module, settings.frugal)) ||
@@ -109,13 +100,14 @@ public:
   }
 
 private:
-  void addReport(func::FuncOp function, Outcome &outcome) const {
+  void addReport(func::FuncOp function, Outcome &outcome) {
     KernelReport report = avr::measure(function);
     report.name = function.getName().drop_front(spec.name.size() + 1).str();
     auto strategy = function->getAttrOfType<StringAttr>(zq::kStrategyAttr);
     report.strategy = strategy ? strategy.str() : spec.reduction;
     report.resultMax = function->getAttrOfType<zq::RangeAttr>(zq::kResultAttr).getValue().hi;
-    report.multiplicationCycles = multiplicationCycles(report);
+    if (report.name == "ntt")
+      report.multiplicationCycles = countMultiplication(function, session);
     bool isSchemes = llvm::any_of(request.schemeFunctions,
                                   [&](const Function &known) { return known.name == report.name; });
     bool isRuntimes = isSchemes || report.name == "ntt" || report.name == "intt";

@@ -27,7 +27,7 @@ struct KernelReport {
   std::string strategy;
   /// Proven: every value that it leaves lies in [0, resultMax].
   uint64_t resultMax = 0;
-  /// The cycles of one multiplication by a twiddle with its reduction, at most. Zero without one.
+  /// For ntt: the cycles of one multiplication by a twiddle in registers, with its reduction.
   unsigned multiplicationCycles = 0;
   /// These add up to `cycles`.
   std::vector<PassProfile> profile;

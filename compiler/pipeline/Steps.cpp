@@ -39,7 +39,8 @@ LogicalResult modular(func::FuncOp function, Session &session) {
     return success();
   if (q.getInt() < 3 || q.getInt() % 2 == 0 || bitsOf(q.getInt()) > 31)
     return function.emitError() << zq::kModulusAttr << " must be odd, from 3 to 2^31";
-  FailureOr<zq::Toolkit> toolkit = zq::Toolkit::of(function, session.recipesFor(function.getName(), q.getInt()));
+  FailureOr<zq::Toolkit> toolkit =
+      zq::Toolkit::of(function, session.recipesFor(function.getName(), q.getInt()));
   return failed(toolkit) ? failure() : Pass(function, *toolkit);
 }
 
@@ -119,7 +120,19 @@ LogicalResult runStep(const Step &step, ModuleOp module, Session &session) {
   };
   if (step.inParallel)
     return failableParallelForEach(module.getContext(), functions, run);
-  return success(llvm::all_of(functions, [&](func::FuncOp function) { return succeeded(run(function)); }));
+  return success(
+      llvm::all_of(functions, [&](func::FuncOp function) { return succeeded(run(function)); }));
+}
+
+LogicalResult lowerForCounting(ModuleOp module, Session &session) {
+  // Instruction selection proves the ranges too, and only code that is kept needs them written.
+  for (const Step &step : loweringSteps().drop_front())
+    if (step.name != "zq-prove-ranges" && failed(runStep(step, module, session)))
+      return failure();
+  for (auto function : module.getOps<func::FuncOp>())
+    if (failed(avr::lowerFunction(function, avr::Effort::Trial)))
+      return failure();
+  return success();
 }
 
 void registerDialects(DialectRegistry &registry) {

@@ -11,8 +11,8 @@
 
 namespace nttc {
 
-/// What the passes remember within one compilation. Each kernel has its own part, so that kernels can
-/// be compiled side by side, with the same result in any order.
+/// What the passes remember within one compilation. Each kernel has its own part, so that kernels
+/// can be compiled side by side, with the same result in any order.
 class Session {
 public:
   explicit Session(mlir::MLIRContext *context) : context(context) {}
@@ -43,6 +43,14 @@ llvm::ArrayRef<Step> loweringSteps();
 
 /// Runs a step on each function that the module has now.
 mlir::LogicalResult runStep(const Step &step, mlir::ModuleOp module, Session &session);
+
+/// Takes a module from modular zq ops to where `avr::measure` can count it, with less effort than
+/// code that is kept gets.
+mlir::LogicalResult lowerForCounting(mlir::ModuleOp module, Session &session);
+
+/// The cycles of one multiplication by a twiddle in registers, with its reduction, as `kernel` does
+/// it. Zero if it cannot be counted.
+unsigned countMultiplication(mlir::func::FuncOp kernel, Session &session);
 
 void registerDialects(mlir::DialectRegistry &registry);
 

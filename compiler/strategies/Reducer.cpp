@@ -5,7 +5,8 @@ using namespace mlir;
 namespace nttc {
 namespace {
 
-constexpr unsigned kMaxEstimates = 2;
+/// The cost of masks on a value too long for them, which no estimate comes near.
+constexpr unsigned kNever = 1U << 20;
 
 /// One masked step: subtract `lowered`, then add `lifted` if that left a negative value.
 struct MaskStep {
@@ -28,8 +29,9 @@ unsigned byteAt(Int value, unsigned index) { return static_cast<uint8_t>(value >
 /// Replaces each byte's weight by its residue, from byte `from` up.
 Num fold(Num value, unsigned from, int64_t q) {
   Num sum = value.low(8 * from);
-  for (auto [byte, digit] : llvm::drop_begin(llvm::enumerate(value.digits()), from))
-    sum = sum + digit * (powerOfTwo(8 * byte) % q);
+  SmallVector<Num, 4> digits = value.digits();
+  for (unsigned byte = from; byte < digits.size(); ++byte)
+    sum = sum + digits[byte] * (powerOfTwo(8 * byte) % q);
   return sum;
 }
 
@@ -47,11 +49,12 @@ zq::RoutineOp Reducer::buildEstimate(OpBuilder &builder, Location location, Rout
     if (estimate.fraction == 0)
       return fold(in[0], estimate.from, q);
     Num quotient = in[0].constant(0);
-    for (auto [byte, digit] : llvm::drop_begin(llvm::enumerate(in[0].digits()), estimate.from)) {
+    SmallVector<Num, 4> digits = in[0].digits();
+    for (unsigned byte = estimate.from; byte < digits.size(); ++byte) {
       Int share = factor(estimate, byte);
-      quotient = estimate.roundsEach
-                     ? quotient + digit * (share >> 8) + ((digit * (share & 255)) >> 8)
-                     : quotient + digit * share;
+      quotient = estimate.roundsEach ? quotient + digits[byte] * (share >> 8) +
+                                           ((digits[byte] * (share & 255)) >> 8)
+                                     : quotient + digits[byte] * share;
     }
     return in[0] - (estimate.roundsEach ? quotient : quotient >> (8 * estimate.fraction)) * q;
   };
@@ -81,7 +84,8 @@ unsigned Reducer::costOf(Estimate estimate, Interval domain, Interval remainder)
     // The fraction of a short top byte rounds to nothing.
     bool skipsFraction = estimate.roundsEach && (domain.hi >> (8 * byte)) * byteAt(share, 0) < 256;
     for (unsigned index = skipsFraction ? 1 : 0; index < top; ++index)
-      product(byteAt(share, index), index == 0 && estimate.roundsEach ? quotientBytes : top - index);
+      product(byteAt(share, index),
+              index == 0 && estimate.roundsEach ? quotientBytes : top - index);
   }
   for (unsigned byte = 0; byte < quotientBytes; ++byte)
     for (unsigned index = 0; byte + index < width; ++index)
@@ -111,7 +115,7 @@ const std::vector<Reducer::Outcome> &Reducer::estimatesFor(Interval domain) {
 }
 
 Reduction Reducer::byMasks(Interval range, Int max) const {
-  Reduction plan{.result = range};
+  Reduction plan{.result = range, .cost = range.bytes() < 8 ? 0 : kNever};
   while (!Interval{0, max}.contains(plan.result)) {
     MaskStep step = MaskStep::toward(plan.result, q);
     plan.result = step.apply(plan.result);
@@ -123,12 +127,15 @@ Reduction Reducer::byMasks(Interval range, Int max) const {
   return plan;
 }
 
-Reduction Reducer::search(Interval range, Int max, unsigned estimatesLeft) {
+Reduction Reducer::search(Interval range, Int max) {
   Reduction best = byMasks(range, max);
-  if (best.cost == 0 || estimatesLeft == 0 || range.lo < 0 || range.hi < q)
+  if (best.cost == 0 || range.lo < 0 || range.hi < q)
     return best;
   for (const Outcome &outcome : estimatesFor(coarsen(range))) {
-    Reduction rest = search(outcome.remainder, max, estimatesLeft - 1);
+    bool isMuchShorter = outcome.remainder.lo >= 0 && outcome.remainder.hi <= range.hi / 2;
+    Reduction rest = isMuchShorter ? plan(outcome.remainder, max) : byMasks(outcome.remainder, max);
+    if (rest.bias != 0)
+      continue;
     rest.cost += outcome.cost;
     if (std::pair(rest.cost, rest.result.hi) < std::pair(best.cost, best.result.hi)) {
       best = rest;
@@ -143,10 +150,10 @@ const Reduction &Reducer::plan(Interval range, Int max) {
   Reduction &best = entry->second;
   if (!isNew)
     return best;
-  best = search(range, max, kMaxEstimates);
+  best = search(range, max);
   if (Int bias = leastBias(range, q); bias != 0) {
     Interval biased = range + Interval::of(bias);
-    Reduction other = search(biased, max, kMaxEstimates);
+    Reduction other = search(biased, max);
     other.bias = bias;
     other.cost += biased.bytes();
     if (other.cost < best.cost)

@@ -12,7 +12,8 @@ namespace nttc {
 struct Estimate {
   /// The lowest byte that takes part.
   unsigned from = 0;
-  /// The bytes of each constant that lie after the binary point. With none, the quotient is never formed: each byte is multiplied by the residue of its weight.
+  /// The bytes of each constant that lie after the binary point. With none, the quotient is never
+  /// formed: each byte is multiplied by the residue of its weight.
   unsigned fraction = 1;
   /// Whether each byte's share is rounded down alone, which spares the low half of its product.
   bool roundsEach = true;
@@ -54,7 +55,7 @@ private:
     }
   };
 
-  Reduction search(Interval range, Int max, unsigned estimatesLeft);
+  Reduction search(Interval range, Int max);
   [[nodiscard]] Reduction byMasks(Interval range, Int max) const;
   const std::vector<Outcome> &estimatesFor(Interval domain);
   zq::RoutineOp buildEstimate(mlir::OpBuilder &builder, mlir::Location location,

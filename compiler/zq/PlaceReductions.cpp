@@ -25,7 +25,8 @@ std::vector<Choice> search(PlacementModel &model, unsigned effort) {
     // Few values have a choice made, and changing one of those pays most often.
     for (unsigned left = random() % 2 * 8; left > 0 && choices[index] == Choice{}; --left)
       index = random() % weights.size();
-Choice before = choices[index]; Choice &choice = choices[index];
+    Choice before = choices[index];
+    Choice &choice = choices[index];
     if (before != Choice{} && random() % 2 == 0)
       choice = {};
     else
