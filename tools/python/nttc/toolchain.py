@@ -62,12 +62,16 @@ def _gcc_target(device: Device) -> list[str]:
     return [f"-mmcu={_architecture(device)}", *(["-mshort-calls"] if short_calls else [])]
 
 
+def _clang_target(device: Device) -> list[str]:
+    # clang takes every AVRxt part to have `call` and `jmp`.
+    short_calls = [] if device.has_long_calls else ["-Xclang=-target-feature", "-Xclang=-jmpcall"]
+    return ["--target=avr", f"-mmcu={device.name}", *short_calls]
+
+
 def compile_source(
     source: StrPath, output: Path, device: Device, compiler: str, flags: Sequence[str]
 ) -> None:
-    target = (
-        ["--target=avr", f"-mmcu={device.name}"] if compiler == "clang" else _gcc_target(device)
-    )
+    target = _clang_target(device) if compiler == "clang" else _gcc_target(device)
     _run(compiler, *target, *flags, "-c", source, "-o", output)
 
 
