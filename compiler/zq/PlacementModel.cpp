@@ -12,8 +12,6 @@ namespace {
 
 /// A `mul`, and adding its two bytes with some carry.
 constexpr unsigned kByteProductCycles = 5;
-/// The strategy's own reduction is not optional, so only its order of magnitude matters.
-constexpr unsigned kReduceProductCycles = 30;
 
 Int widthOf(Interval range) { return range.hi - range.lo; }
 
@@ -146,7 +144,8 @@ void PlacementModel::reduce(unsigned value, Int max) {
     Int amount = state.range.lo < 0 ? leastBias(state.range, q) : 0;
     if (toolkit.multiplier.reducesProduct(state.range + Interval::of(amount))) {
       bias(value, amount);
-      record(Edit::Kind::ReduceProduct, value, 0, kReduceProductCycles);
+      // The spec asked for this reduction, so the search must not gain by evading it.
+      record(Edit::Kind::ReduceProduct, value, 0, 0);
       state.range = toolkit.multiplier.reduceProductBounds(state.range);
       return reduce(value, max);
     }

@@ -1,0 +1,27 @@
+// RUN: nttc-opt %s --split-input-file --ntt-tune | FileCheck %s
+// For speed, layers are merged. For size, they are not.
+
+// CHECK-LABEL: @fast
+// CHECK-SAME: ntt.passes = [{layers = {{[23]}}
+// CHECK-SAME: zq.strategy = "split"
+#ring = #ntt.ring<n = 32, q = 1153, root = 43, layers = 5>
+func.func @fast(%a: !zq.buffer<32 x words 2> {zq.range = #zq.range<0, 1152>}) {
+  %0 = ntt.read %a : !zq.buffer<32 x words 2> -> <#ring, coeff>
+  %1 = ntt.forward %0 : <#ring, coeff> -> <#ring, ntt>
+  ntt.write %1, %a max 1152 : <#ring, ntt> -> !zq.buffer<32 x words 2>
+  return
+}
+
+// -----
+// CHECK-LABEL: @small
+// CHECK-NOT: layers = {{[23]}}
+// CHECK: ntt.read
+#ring = #ntt.ring<n = 32, q = 1153, root = 43, layers = 5>
+module attributes {nttc.optimize_size} {
+  func.func @small(%a: !zq.buffer<32 x words 2> {zq.range = #zq.range<0, 1152>}) {
+    %0 = ntt.read %a : !zq.buffer<32 x words 2> -> <#ring, coeff>
+    %1 = ntt.forward %0 : <#ring, coeff> -> <#ring, ntt>
+    ntt.write %1, %a max 1152 : <#ring, ntt> -> !zq.buffer<32 x words 2>
+    return
+  }
+}
