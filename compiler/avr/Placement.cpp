@@ -69,7 +69,7 @@ int Allocator::occupantPrice(unsigned reg) const {
   if (file.holdsLastCopy(reg)) {
     // A byte that must move anyway is cheap to move now, and one needed soon is dear.
     const int distance = std::min(nextPosition(byte) - position, 64);
-    return (contains(wantedNow(byte), reg) ? 2 * kMove : kMove + kSlight) + awayFromHome -
+    return (contains(wantedNow(byte), reg) ? 2 * kMove : kLikely) + awayFromHome -
            (distance / 16);
   }
   if (!isConstant(byte))

@@ -212,11 +212,27 @@ private:
     leaveStop(scope, index);
   }
 
+  /// Where the high index is a constant plus a carry, the table's page can join that constant.
+  bool foldPageIntoIndex(LookupOp lookup) {
+    auto sum = lookup.getHigh().getDefiningOp<AdcOp>();
+    if (target.far || !sum || !sum->hasOneUse())
+      return false;
+    auto constant = sum.getLhs().getDefiningOp<ConstOp>();
+    if (!constant || !sum.getRhs().getDefiningOp<ConstOp>())
+      return false;
+    const OpBuilder::InsertionGuard guard(builder);
+    builder.setInsertionPoint(sum);
+    sum.getLhsMutable().assign(make<TableByteOp>(1, lookup.getTable(), 256 * constant.getValue()));
+    return true;
+  }
+
   void rewriteLookup(LookupOp lookup) {
     releaseRampz();
     const StringRef name = lookup.getTable();
     SmallVector<Value, 2> page;
-    if (lookup.getHigh()) {
+    if (lookup.getHigh() && foldPageIntoIndex(lookup)) {
+      page.push_back(lookup.getHigh());
+    } else if (lookup.getHigh()) {
       const Value zero = make<ConstOp>(0);
       auto sum = make<AddPageOp>(name, lookup.getHigh(), Value());
       page.push_back(sum.getResult());

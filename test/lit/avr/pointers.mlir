@@ -55,3 +55,19 @@ func.func @from_flash(%p: !avr.address) {
   }
   return
 }
+
+// A ninth index bit in the carry is added straight to the table's page.
+avr.table @pages aligned [0]
+// CHECK-LABEL: @carry_as_index
+// CHECK: %[[PAGE:.*]] = avr.table_byte 1 of @pages + 0
+// CHECK-NEXT: avr.adc %[[PAGE]]
+// CHECK-NEXT: avr.lpm
+func.func @carry_as_index(%p: !avr.address) {
+  %zero = avr.const 0
+  %v = avr.read %p[] strides [] offset 0
+  %low:2 = avr.lsl %v
+  %high:2 = avr.adc %zero, %zero, %low#1
+  %entry = avr.lookup @pages[%low#0, %high#0] : !avr.byte
+  avr.write %entry, %p[] strides [] offset 0
+  return
+}
