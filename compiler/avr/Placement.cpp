@@ -69,7 +69,7 @@ int Allocator::occupantPrice(unsigned reg) const {
   if (file.holdsLastCopy(reg)) {
     // A byte that must move anyway is cheap to move now, and one needed soon is dear.
     const int distance = std::min(nextPosition(byte) - position, 64);
-    return (contains(wantedNow(byte), reg) ? 2 * kMove : kLikely) + awayFromHome -
+    return (contains(wantedNow(byte), reg) ? 2 * kMove : kMove + kSlight) + awayFromHome -
            (distance / 16);
   }
   if (!isConstant(byte))
@@ -138,7 +138,9 @@ unsigned Allocator::choose(const Request &request) {
   std::pair best{std::numeric_limits<int>::max(), 0U};
   forEachRegister(candidates, [&](unsigned reg) {
     int price = occupantPrice(reg) + pairingPrice(request, reg, neighbour) + scarcityPrice(reg);
-    price += contains(request.wanted, reg) ? 0 : kMove + kSlight;
+    // Missing a fixed register costs a move for certain.
+    if (!contains(request.wanted, reg))
+      price += kMove + (std::has_single_bit(request.wanted) ? kLikely : kSlight);
     if (homes.back().bytes[reg] != kNoByte)
       price += isHome(reg, request.byte) ? -kLikely : kSlight;
     if (seed != 0)
