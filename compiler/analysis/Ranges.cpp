@@ -26,6 +26,9 @@ public:
 
 private:
   LogicalResult visit(Block &block) {
+    for (BlockArgument argument : block.getArguments())
+      if (!isa<zq::BufferType, IndexType>(argument.getType()))
+        return emitError(argument.getLoc(), "only buffers and indices can be arguments");
     for (Operation &op : block)
       if (failed(visit(&op)))
         return failure();

@@ -270,10 +270,8 @@ LogicalResult fuse(ModuleOp module, bool frugal) {
     auto writes = llvm::to_vector(function.getOps<WriteOp>());
     if (writes.empty())
       continue;
-    auto readsArgument = [](ReadOp read) { return isa<BlockArgument>(read.getBuffer()); };
-    if (writes.size() != 1 || writes[0].getBuffer() != function.getArgument(0) ||
-        !llvm::all_of(function.getOps<ReadOp>(), readsArgument))
-      return function.emitError("must read only arguments, and write its first argument once");
+    if (!isWellFormed(function))
+      return function.emitError("must take buffers, hold only ntt ops, and write its first argument once");
     zq::BufferType temporary = writes[0].getBuffer().getType();
     if (auto chosen = module->getAttrOfType<TypeAttr>(kTemporaryAttr))
       temporary = dyn_cast<zq::BufferType>(chosen.getValue());

@@ -31,12 +31,19 @@ LayerGroup readGroup(Attribute attribute) {
 
 } // namespace
 
+bool isWellFormed(func::FuncOp function) {
+  auto writes = function.getOps<WriteOp>();
+  auto isKnown = [](Operation &op) { return isa<NttDialect>(op.getDialect()) || isa<func::ReturnOp>(op); };
+  return llvm::hasSingleElement(writes) && llvm::all_of(function.getOps(), isKnown) &&
+         llvm::all_of(function.getArgumentTypes(), llvm::IsaPred<zq::BufferType, IndexType>) &&
+         (*writes.begin()).getBuffer() == function.getArgument(0) && function.getNumResults() == 0;
+}
+
 std::optional<Kernel> Kernel::match(func::FuncOp function) {
-  if (function.isExternal() || !llvm::hasSingleElement(function.getOps<WriteOp>()))
+  if (!isWellFormed(function))
     return std::nullopt;
   Kernel kernel{function, *function.getOps<WriteOp>().begin()};
-  if (kernel.write.getBuffer() != function.getArgument(0))
-    return std::nullopt;
+  
   for (Operation &op : function.front()) {
     if (!isa<ForwardOp, InverseOp>(op))
       continue;

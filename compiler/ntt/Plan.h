@@ -40,6 +40,9 @@ struct Plan {
   bool operator==(const Plan &) const = default;
 };
 
+/// Whether a function reads buffers, computes with ntt ops, and writes its first argument once.
+bool isWellFormed(mlir::func::FuncOp function);
+
 /// A function that is one transform or one pointwise expression, as `ntt-fuse` leaves them.
 struct Kernel {
   mlir::func::FuncOp function;

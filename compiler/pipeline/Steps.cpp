@@ -24,7 +24,7 @@ LogicalResult lowerKernel(func::FuncOp function, Session &) {
   if (!kernel)
     return function.getOps<ntt::WriteOp>().empty()
                ? success()
-               : function.emitError("is more than one kernel; run ntt-fuse first");
+               : function.emitError("is not one kernel; run ntt-fuse first");
   FailureOr<ntt::Plan> plan = ntt::getPlan(*kernel);
   if (succeeded(plan))
     ntt::lowerToZq(*kernel, *plan);

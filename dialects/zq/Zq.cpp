@@ -176,6 +176,10 @@ LogicalResult TwiddleOp::verify() { return verifyRows(*this, getIndices(), getVa
 
 LogicalResult LookupOp::verify() { return verifyEntries(*this, getValues()); }
 
+LogicalResult MulTwiddleOp::verify() {
+  return getTwiddle().getDefiningOp<TwiddleOp>() ? success() : emitOpError("needs a zq.twiddle");
+}
+
 LogicalResult ShrOp::verify() {
   return getBy() <= 96 ? success() : emitOpError("shifts by more than 96 bits");
 }

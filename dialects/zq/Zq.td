@@ -175,6 +175,7 @@ def Zq_MulTwiddleOp : Zq_ValueOp<"mul_twiddle"> {
   let description = [{ `for` is the operand's range: `zq.mul_twiddle %y, %w for <0, 65535>` }];
   let arguments = (ins Zq_Int:$value, Zq_Twiddle:$twiddle, OptionalAttr<Zq_RangeAttr>:$range);
   let assemblyFormat = "$value `,` $twiddle (`for` $range^)? attr-dict";
+  let hasVerifier = 1;
 }
 
 def Zq_ReduceOp : Zq_ValueOp<"reduce"> {
