@@ -271,7 +271,8 @@ LogicalResult fuse(ModuleOp module, bool frugal) {
     if (writes.empty())
       continue;
     if (!isWellFormed(function))
-      return function.emitError("must take buffers, hold only ntt ops, and write its first argument once");
+      return function.emitError(
+          "must take buffers, hold only ntt ops, and write its first argument once");
     zq::BufferType temporary = writes[0].getBuffer().getType();
     if (auto chosen = module->getAttrOfType<TypeAttr>(kTemporaryAttr))
       temporary = dyn_cast<zq::BufferType>(chosen.getValue());

@@ -33,7 +33,9 @@ LayerGroup readGroup(Attribute attribute) {
 
 bool isWellFormed(func::FuncOp function) {
   auto writes = function.getOps<WriteOp>();
-  auto isKnown = [](Operation &op) { return isa<NttDialect>(op.getDialect()) || isa<func::ReturnOp>(op); };
+  auto isKnown = [](Operation &op) {
+    return isa<NttDialect>(op.getDialect()) || isa<func::ReturnOp>(op);
+  };
   return llvm::hasSingleElement(writes) && llvm::all_of(function.getOps(), isKnown) &&
          llvm::all_of(function.getArgumentTypes(), llvm::IsaPred<zq::BufferType, IndexType>) &&
          (*writes.begin()).getBuffer() == function.getArgument(0) && function.getNumResults() == 0;
@@ -43,7 +45,7 @@ std::optional<Kernel> Kernel::match(func::FuncOp function) {
   if (!isWellFormed(function))
     return std::nullopt;
   Kernel kernel{function, *function.getOps<WriteOp>().begin()};
-  
+
   for (Operation &op : function.front()) {
     if (!isa<ForwardOp, InverseOp>(op))
       continue;

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 RANGE = re.compile(r"zq\.range = #zq\.range<(-?\d+), (-?\d+)>")
-OP = re.compile(r"(%\w+) = zq\.(\w+) ([^{]*)")
+OP = re.compile(r"(%\w+) = zq\.(\w+) ?([^{]*)")
 # Beyond this many operands, an even sample with both ends stands in for all of them.
 EXHAUSTIVE = 1 << 16
 ROWS = 6
