@@ -111,5 +111,5 @@ def check(checker: Checker) -> None:
     try:
         _exchange(checker, host)
     except ValueError as error:
-        checker.expect("encrypt", False, f"the reference refuses the device's output: {error}")
+        checker.expect("library", False, f"the reference refuses the device's output: {error}")
     _refuse_malformed(checker, host)
