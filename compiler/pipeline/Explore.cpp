@@ -4,6 +4,8 @@
 #include "compiler/spec/StrategyNames.h"
 #include "dialects/avr/Avr.h"
 
+#include <set>
+
 using namespace mlir;
 
 namespace nttc {
@@ -14,7 +16,7 @@ using ntt::Plan;
 using ntt::Twiddles;
 
 /// Placements tried for each value, in a single pass and in a whole kernel.
-constexpr unsigned kPassEffort = 6;
+constexpr unsigned kPassEffort = 10;
 constexpr unsigned kKernelEffort = 25;
 /// What is left of 32 registers beside r0, r1, zero, a pointer and a counter.
 constexpr unsigned kDataRegisters = 26;
@@ -22,6 +24,29 @@ constexpr unsigned kDataRegisters = 26;
 constexpr unsigned kInlinedButterflies = 48;
 /// Saving and restoring registers, which a whole transform does only once.
 constexpr int64_t kPrologueBytes = 50;
+
+std::vector<unsigned> shapeOf(const Trial &trial) {
+  std::vector<unsigned> layers;
+  for (const LayerGroup &group : trial.plan.groups)
+    layers.push_back(group.layers);
+  return layers;
+}
+
+/// A pass that is counted alone cannot know how narrow its input will be, so estimates err by a few
+/// percent. This keeps the Pareto front, and that of each grouping which comes as near to the
+/// fastest.
+std::vector<Trial> promising(const std::vector<Trial> &estimates) {
+  std::vector<Trial> kept = paretoFront(estimates);
+  std::map<std::vector<unsigned>, std::vector<Trial>> byShape;
+  for (const Trial &trial : estimates)
+    if (100 * trial.cycles <= 105 * kept.back().cycles)
+      byShape[shapeOf(trial)].push_back(trial);
+  for (const auto &[shape, trials] : byShape)
+    for (const Trial &trial : paretoFront(trials))
+      if (llvm::none_of(kept, [&](const Trial &other) { return other.plan == trial.plan; }))
+        kept.push_back(trial);
+  return kept;
+}
 
 class Explorer {
 public:
@@ -170,7 +195,7 @@ private:
     plan.groups.clear();
     upTo[0].push_back({plan, 0, kPrologueBytes});
     for (unsigned first = 0; first < layers; ++first) {
-      upTo[first] = paretoFront(upTo[first]);
+      upTo[first] = promising(upTo[first]);
       for (unsigned count = 1; count <= 3 && first + count <= layers; ++count) {
         for (LayerGroup group : variantsOf(first, count, plan)) {
           plan.groups = {group};
@@ -193,21 +218,38 @@ private:
         }
       }
     }
-    return paretoFront(upTo[layers]);
+    return promising(upTo[layers]);
+  }
+
+  [[nodiscard]] auto byRank() const {
+    return [this](const Trial &trial) { return rank(trial, goal, ring.getQ()); };
   }
 
   void exploreGroupings(const Plan &arithmetic) {
-    constexpr size_t kFinalists = 3;
+    constexpr size_t kFinalists = 4;
     constexpr size_t kSpread = 8;
-    std::vector<Trial> front = estimateGroupings(arithmetic);
+    std::vector<Trial> estimates = estimateGroupings(arithmetic);
+    std::vector<Trial> front = paretoFront(estimates);
     if (broad && !front.empty())
       for (size_t step = 0; step <= kSpread; ++step)
         attempt(front[(front.size() - 1) * step * step / (kSpread * kSpread)].plan);
-    llvm::stable_sort(front, [&](const Trial &a, const Trial &b) {
-      return rank(a, goal, ring.getQ()) < rank(b, goal, ring.getQ());
-    });
-    for (const Trial &finalist : ArrayRef(front).take_front(kFinalists))
-      attempt(finalist.plan);
+    std::ranges::stable_sort(estimates, {}, byRank());
+    std::set<std::vector<unsigned>> shapes;
+    for (const Trial &estimate : estimates)
+      if (shapes.size() < kFinalists && shapes.insert(shapeOf(estimate)).second &&
+          100 * byRank()(estimate).first <= 104 * byRank()(estimates.front()).first)
+        attempt(estimate.plan);
+  }
+
+  /// Whether another arithmetic, with the passes that are best so far, is too far behind to catch
+  /// up.
+  bool lagsBehind(Plan plan) {
+    if (trials.empty() || goal.optimizeSize)
+      return false;
+    Trial leader = *std::ranges::min_element(trials, {}, byRank());
+    plan.groups = leader.plan.groups;
+    std::optional<Trial> trial = attempt(plan);
+    return trial && 100 * trial->cycles > 104 * leader.cycles;
   }
 
   [[nodiscard]] Plan layerByLayer(Plan plan) const {
@@ -218,13 +260,8 @@ private:
   }
 
   void exploreTransform() {
-    SmallVector<Plan> chosen;
     SmallVector<Plan> plans = arithmetics(true);
-    if (broad || goal.optimizeSize) {
-      for (const Plan &plan : plans)
-        attempt(layerByLayer(plan));
-      chosen = contenders(trials, true);
-    }
+    SmallVector<Plan> explored;
     if (!goal.optimizeSize) {
       std::vector<Trial> probes;
       for (Plan plan : plans) {
@@ -232,15 +269,20 @@ private:
         if (std::optional<Trial> probe = compile(plan, true))
           probes.push_back(*probe);
       }
+      std::ranges::stable_sort(probes, {}, &Trial::cycles);
       for (const Plan &plan : contenders(probes, false))
-        if (!llvm::is_contained(chosen, layerByLayer(plan)))
-          chosen.push_back(plan);
+        if (!lagsBehind(plan))
+          exploreGroupings(explored.emplace_back(layerByLayer(plan)));
     }
-    for (const Plan &plan : chosen)
-      exploreGroupings(plan);
-    for (const Plan &plan : plans)
-      if (trials.empty())
-        attempt(layerByLayer(plan));
+    if (broad || goal.optimizeSize || trials.empty()) {
+      std::vector<Trial> plain;
+      for (const Plan &plan : plans)
+        if (std::optional<Trial> trial = attempt(layerByLayer(plan)))
+          plain.push_back(*trial);
+      for (const Plan &plan : contenders(plain, true))
+        if (!llvm::is_contained(explored, plan))
+          exploreGroupings(plan);
+    }
   }
 
   ntt::Kernel kernel;
@@ -255,7 +297,6 @@ private:
 
 std::vector<Trial> explorePlans(ntt::Kernel kernel, Session &session, const Goal &goal,
                                 bool broad) {
-
   return Explorer(kernel, session, goal, broad).run();
 }
 

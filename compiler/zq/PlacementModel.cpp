@@ -100,8 +100,9 @@ void PlacementModel::offerChoice(Node &node) {
   // What only a twiddle or a routine takes gains nothing from an early reduction, and a value that
   // is merely moved must stay as it is.
   auto gains = [&](Operation *user) {
-    return !isa<MulTwiddleOp, RoutineOp, ReduceOp>(user) &&
-           !(isa<StoreOp>(user) && (node.kind == Kind::Load || node.kind == Kind::Fixed));
+    if (isa<StoreOp>(user))
+      return node.kind != Kind::Load && node.kind != Kind::Fixed;
+    return !isa<MulTwiddleOp, RoutineOp, ReduceOp>(user);
   };
   if (isa<ConstantOp>(node.op) || llvm::none_of(node.op->getUsers(), gains))
     return;
