@@ -127,9 +127,9 @@ private:
 unsigned without(unsigned total, unsigned part) { return total - std::min(total, part); }
 
 Settings firstSettings(const Spec &spec, const KernelRequest &request) {
-  // Without a budget, half of the part's flash is left to the application.
-  unsigned flash =
-      std::min(spec.flashBudget.value_or(spec.device.flashBytes / 2), spec.device.flashBytes);
+  // The application is left half of the part's flash, and an eighth whatever the budget allows.
+  unsigned flash = std::min(spec.flashBudget.value_or(spec.device.flashBytes / 2),
+                            spec.device.flashBytes / 8 * 7);
   Goal goal{spec.reduction, spec.optimizeSize, without(flash, request.runtimeFlashBytes),
             spec.flashBudget.has_value()};
   // A scheme has many kernels, and spends most of its time outside them.

@@ -2,9 +2,10 @@
 
 import re
 
-import nttc
 import numpy as np
 import pytest
+
+import nttc
 
 RANGE = re.compile(r"zq\.range = #zq\.range<(-?\d+), (-?\d+)>")
 OP = re.compile(r"(%\w+) = zq\.(\w+) ?([^{]*)")
@@ -69,7 +70,9 @@ def violations(stage, q):
                 name, kind, text = OP.search(line).groups()
                 value = values[name] = execute(kind, text, values)
                 bounds = RANGE.search(line)
-                if bounds and not int(bounds[1]) <= np.min(value) <= np.max(value) <= int(bounds[2]):
+                if bounds and not int(bounds[1]) <= np.min(value) <= np.max(value) <= int(
+                    bounds[2]
+                ):
                     found.append(line)
             # A reduction keeps the residue, and a multiplication scales all residues alike.
             result = values[end.split()[1]]

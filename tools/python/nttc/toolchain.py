@@ -89,4 +89,7 @@ def link_objects(
             f"-Wl,-Tdata,{0x800000 + device.ram_start:#x}",
             f"-Wl,--defsym=__DATA_REGION_ORIGIN__={0x800000 + device.ram_start:#x}",
         ]
+    if device.flash_bytes == 8192:
+        # Without `call`, an `rcall` reaches the far half of flash by going round its end.
+        target.append("-Wl,--pmem-wrap-around=8k")
     _run("avr-gcc", *target, *objects, *flags, "-o", output)
