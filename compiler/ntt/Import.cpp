@@ -1,5 +1,7 @@
 #include "compiler/ntt/Passes.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 using namespace mlir;
 
 namespace nttc::ntt {
