@@ -161,7 +161,9 @@ SmallVector<Byte, 4> lift(Emitter &emitter, const Number &number, Int amount, un
   SmallVector<Byte, 4> bytes(ArrayRef(number.bytes).take_front(width));
   bytes.resize(width, mask);
   // The carry is set exactly when the mask is, so it can stand for a low byte of 1.
-  bool carryIn = carry && static_cast<uint8_t>(amount) == 1;
+  bool carryIn = static_cast<uint8_t>(amount) == 1 && (carry || width > 1);
+  if (carryIn && !carry)
+    carry = emitter.create<avr::CpOp>(emitter.use(Byte()), emitter.use(mask));
   SmallVector<Byte, 4> addend =
       maskBytes(emitter, SmallVector<Byte, 4>(width, mask), carryIn ? amount - 1 : amount);
   carry = carryIn ? carry : Value();

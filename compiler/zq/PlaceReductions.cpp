@@ -48,6 +48,10 @@ std::vector<Choice> search(PlacementModel &model, unsigned effort) {
   return best;
 }
 
+bool isNeededBefore(Value value, Operation *op) {
+  return llvm::any_of(value.getUsers(), [&](Operation *user) { return user->isBeforeInBlock(op); });
+}
+
 class EditApplier {
 public:
   void apply(const Edit &edit) {
@@ -61,6 +65,9 @@ public:
       value = AddOp::create(builder, location, value, makeConstant(builder, location, edit.amount));
       break;
     case Edit::Kind::Reduce:
+      // A sign is cheapest to use while the borrow that gives it is still in the carry.
+      if (edit.range.lo < 0 && !isNeededBefore(value, edit.before))
+        builder.setInsertionPointAfterValue(value);
       value = ReduceOp::create(builder, location, value, static_cast<uint64_t>(edit.amount), range);
       break;
     case Edit::Kind::ReduceProduct:

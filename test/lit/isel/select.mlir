@@ -35,6 +35,24 @@ func.func @conditional_subtraction(%a: !pair {zq.range = #zq.range<0, 15361>}) {
   return
 }
 
+// After another sum the borrow is gone, and one comparison brings it back.
+// CHECK-LABEL: @stale_borrow
+// CHECK: %[[MASK:.*]], %{{.*}} = avr.borrow_mask
+// CHECK: avr.cp %{{.*}}, %[[MASK]]
+// CHECK-NEXT: avr.andi
+// CHECK-NOT: avr.andi
+// CHECK: return
+func.func @stale_borrow(%a: !pair {zq.range = #zq.range<0, 32256>}) {
+  %x = zq.load %a[] * [] + 0 stage 0 : !pair
+  %y = zq.load %a[] * [] + 1 stage 0 : !pair
+  %d = zq.sub %x, %y
+  %s = zq.add %x, %y
+  %r = zq.lift %d, 32257
+  zq.store %s, %a[] * [] + 0 stage 1 max 65535 : !pair
+  zq.store %r, %a[] * [] + 1 stage 1 max 32256 : !pair
+  return
+}
+
 // Bytes of 0 and 1 in a constant cost no multiplication.
 // CHECK-LABEL: @cheap_constant
 // CHECK: avr.mul

@@ -36,6 +36,22 @@ func.func @butterfly(%a: !pair {zq.range = #zq.range<0, 65535>})
   return
 }
 
+// The sign of the difference is used at once, and not after the load.
+// CHECK-LABEL: @fresh_borrow
+// CHECK: %[[D:.*]] = zq.sub
+// CHECK-NEXT: zq.reduce %[[D]]
+// CHECK-NEXT: zq.load
+func.func @fresh_borrow(%a: !pair {zq.range = #zq.range<0, 40960>})
+    attributes {zq.modulus = 40961, zq.strategy = "split", zq.width = 2} {
+  %x = zq.load %a[] * [] + 0 stage 0 : !pair
+  %y = zq.load %a[] * [] + 1 stage 0 : !pair
+  %d = zq.mod_sub %x, %y
+  %z = zq.load %a[] * [] + 0 stage 0 : !pair
+  zq.store %d, %a[] * [] + 0 stage 1 max 65535 : !pair
+  zq.store %z, %a[] * [] + 1 stage 1 max 65535 : !pair
+  return
+}
+
 // CHECK-LABEL: @sum_of_products
 // CHECK-NOT: zq.reduce
 // CHECK: %[[Z:.*]] = zq.add
