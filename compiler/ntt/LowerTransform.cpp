@@ -177,6 +177,11 @@ private:
   int64_t roles = 0;
 };
 
+struct BitPair {
+  unsigned low;
+  unsigned high;
+};
+
 class TransformLowering {
 public:
   TransformLowering(Kernel kernel, LoopNest &nest)
@@ -273,21 +278,41 @@ private:
       });
   }
 
-  /// Reversing the bits of an index is exchanging them in pairs, and each pair needs no table.
+  /// Reversing the bits of an index is exchanging them in pairs, which needs no table. Two pairs in
+  /// one pass move a quarter fewer values, but a tile has room for only one.
   void reverseBlockOrder() {
-    for (unsigned low = ring.blockSize(), high = ring.getN() / 2; low < high; low *= 2, high /= 2) {
-      nest.create<zq::PassOp>("exchange index bits " + std::to_string(llvm::Log2_32(low)) +
-                                  " and " + std::to_string(llvm::Log2_32(high)),
-                              0, ring.getN() / 2);
-      withWords((7 | low | high) & all, [&](View &words, const View &) {
-        nest.forEach(words.bits & ~low & ~high, [&] {
-          Value first = nest.load(words, low);
-          Value second = nest.load(words, high);
-          nest.store(first, words, high, words.type().capacity().hi);
-          nest.store(second, words, low, words.type().capacity().hi);
-        });
-      });
+    SmallVector<BitPair> pairs;
+    for (unsigned low = ring.blockSize(), high = ring.getN() / 2; low < high; low *= 2, high /= 2)
+      pairs.push_back({low, high});
+    size_t perPass = target.isPacked() ? 1 : 2;
+    for (size_t first = 0; first < pairs.size(); first += perPass)
+      exchangeBits(ArrayRef(pairs).drop_front(first).take_front(perPass));
+  }
+
+  void exchangeBits(ArrayRef<BitPair> pairs) {
+    unsigned bits = 0;
+    std::string title = "exchange index bits";
+    for (auto [low, high] : pairs) {
+      title += llvm::formatv("{0} {1} and {2}", bits == 0 ? "" : ",", llvm::Log2_32(low),
+                             llvm::Log2_32(high));
+      bits |= low | high;
     }
+    nest.create<zq::PassOp>(title, 0, ring.getN() - (ring.getN() >> pairs.size()));
+    withWords((7 | bits) & all, [&](View &words, const View &) {
+      nest.forEach(words.bits & ~bits, [&] {
+        for (unsigned index : valuesOf(bits)) {
+          unsigned partner = index;
+          for (auto [low, high] : pairs)
+            partner ^= std::has_single_bit(index & (low | high)) ? low | high : 0;
+          if (partner <= index)
+            continue;
+          Value first = nest.load(words, index);
+          Value second = nest.load(words, partner);
+          nest.store(first, words, partner, words.type().capacity().hi);
+          nest.store(second, words, index, words.type().capacity().hi);
+        }
+      });
+    });
   }
 
   Kernel kernel;

@@ -71,6 +71,19 @@ func.func @packed_natural(%a: !packed) {
   return
 }
 
+// Of 16 values, four stay where they are.
+// CHECK-LABEL: @two_exchanges
+// CHECK: zq.pass "exchange index bits 0 and 3, 1 and 2"
+// CHECK-COUNT-12: zq.store
+// CHECK-NOT: zq.store
+#longer = #ntt.ring<n = 16, q = 97, root = 19, layers = 4, natural = true>
+func.func @two_exchanges(%a: !zq.buffer<16 x words 2>) {
+  %0 = ntt.read %a : !zq.buffer<16 x words 2> -> <#longer, coeff>
+  %1 = ntt.forward %0 : <#longer, coeff> -> <#longer, ntt>
+  ntt.write %1, %a max 96 : <#longer, ntt> -> !zq.buffer<16 x words 2>
+  return
+}
+
 // CHECK-LABEL: @block_product
 // CHECK: zq.twiddle[%{{.*}}] [2, 15, 8, 9]
 // CHECK-NEXT: zq.mul_twiddle
