@@ -57,7 +57,7 @@ std::optional<Kernel> Kernel::match(func::FuncOp function) {
 }
 
 SmallVector<unsigned, 2> widthsFor(int64_t q) {
-  unsigned least = std::max(2U, bytesOf(7 * q / 2));
+  unsigned least = std::max(2U, bytesOf(q));
   if (maxOfBytes(least) < 5 * q)
     return {least, least + 1};
   return {least};

@@ -56,7 +56,7 @@ struct Kernel {
   [[nodiscard]] bool isInverse() const { return llvm::isa_and_present<InverseOp>(transform); }
 };
 
-/// The widths worth trying for q: room for a butterfly, and a byte more where that is scarce.
+/// The widths worth trying for q: its own bytes, and one more where they leave little room.
 llvm::SmallVector<unsigned, 2> widthsFor(int64_t q);
 
 /// The index bits of the tile that holds the pairs of `bit`, when a packed transform works on a few

@@ -74,13 +74,14 @@ private:
   }
 
   /// A pass from the middle of a transform takes, and may leave, whatever memory holds.
-  void isolate(ntt::Kernel copy, const LayerGroup &group) {
+  void isolate(ntt::Kernel copy, const Plan &plan) {
+    const LayerGroup &group = plan.groups.front();
     bool atTop = group.first == 0;
     bool atBlocks = group.first + group.layers == ring.getLayers();
     if (kernel.isInverse() ? atBlocks : atTop)
       return;
     Interval held = copy.write.getBuffer().getType().capacity();
-    held.hi = std::min(held.hi, maxOfBytes(ntt::widthsFor(ring.getQ()).front()));
+    held.hi = std::min(held.hi, maxOfBytes(plan.width));
     copy.function.setArgAttr(0, zq::kRangeAttr, zq::RangeAttr::get(ring.getContext(), held));
   }
 
@@ -93,7 +94,7 @@ private:
                       Builder(function).getI64IntegerAttr(onePass ? kPassEffort : kKernelEffort));
     ntt::Kernel copy = ntt::Kernel::match(function).value_or(kernel);
     if (onePass)
-      isolate(copy, plan.groups.front());
+      isolate(copy, plan);
     ntt::lowerToZq(copy, plan);
     if (failed(lowerForCounting(*module, session)))
       return std::nullopt;
@@ -116,15 +117,18 @@ private:
     return trial;
   }
 
-  /// The plans of the trials that come within a tenth of the best, in speed or in size.
-  SmallVector<Plan> contenders(ArrayRef<Trial> probes, bool bySize) {
+  /// The plans of the trials that come within `percent` of the best of their width, in speed or in
+  /// size. Widths differ most in how seldom they reduce, which a short trial does not show.
+  SmallVector<Plan> contenders(ArrayRef<Trial> probes, bool bySize, int64_t percent = 10) {
     auto figure = [&](const Trial &trial) {
       return bySize ? trial.flash + trial.sharedFlash : trial.cycles;
     };
     SmallVector<Plan> plans;
     for (const Trial &probe : probes)
-      if (llvm::all_of(probes,
-                       [&](auto &other) { return 10 * figure(probe) <= 11 * figure(other); }))
+      if (llvm::none_of(probes, [&](const Trial &other) {
+            return other.plan.width == probe.plan.width &&
+                   100 * figure(probe) > (100 + percent) * figure(other);
+          }))
         plans.push_back(probe.plan);
     return plans;
   }
@@ -247,6 +251,9 @@ private:
     if (trials.empty() || goal.optimizeSize)
       return false;
     Trial leader = *std::ranges::min_element(trials, {}, byRank());
+    // Another width leaves room for other passes, so these say little about it.
+    if (llvm::none_of(trials, [&](const Trial &trial) { return trial.plan.width == plan.width; }))
+      return false;
     plan.groups = leader.plan.groups;
     std::optional<Trial> trial = attempt(plan);
     return trial && 100 * trial->cycles > 104 * leader.cycles;
@@ -261,6 +268,9 @@ private:
 
   void exploreTransform() {
     SmallVector<Plan> plans = arithmetics(true);
+    // A sum that memory cannot hold is reduced in every pass, so its further byte never pays.
+    unsigned wordBytes = bytesOf(ring.getQ()) <= 2 ? 2 : 4;
+    llvm::erase_if(plans, [&](const Plan &plan) { return plan.width > wordBytes; });
     SmallVector<Plan> explored;
     if (!goal.optimizeSize) {
       std::vector<Trial> probes;
@@ -270,7 +280,7 @@ private:
           probes.push_back(*probe);
       }
       std::ranges::stable_sort(probes, {}, &Trial::cycles);
-      for (const Plan &plan : contenders(probes, false))
+      for (const Plan &plan : contenders(probes, false, 20))
         if (!lagsBehind(plan))
           exploreGroupings(explored.emplace_back(layerByLayer(plan)));
     }

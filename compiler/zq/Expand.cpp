@@ -65,9 +65,8 @@ FailureOr<Toolkit> Toolkit::of(func::FuncOp function, Recipes &recipes) {
   Multiplier *multiplier = strategy ? recipes.multiplier(strategy) : nullptr;
   if (!multiplier)
     return function.emitError() << "needs a " << kStrategyAttr << " that applies to q";
-  if (!width || width.getInt() < 2 || width.getInt() > 5 ||
-      maxOfBytes(width.getInt()) < 3 * recipes.q)
-    return function.emitError() << "needs a " << kWidthAttr << " of 2 to 5 bytes that hold 3 q";
+  if (!width || width.getInt() < 2 || width.getInt() > 5 || maxOfBytes(width.getInt()) < recipes.q)
+    return function.emitError() << "needs a " << kWidthAttr << " of 2 to 5 bytes that hold q";
   return Toolkit{recipes, *multiplier, maxOfBytes(width.getInt())};
 }
 

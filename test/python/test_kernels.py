@@ -22,9 +22,14 @@ def test_strategies_and_layouts(n, q, reduction, layout):
 
 
 @pytest.mark.parametrize("reduction", nttc.strategies(2**31 - 1))
-@pytest.mark.parametrize("q", [18433, 40961, 61441, 65537, 8380417, 2147483137])
+@pytest.mark.parametrize("q", [18433, 32257, 40961, 61441, 65537, 8380417, 2147483137])
 def test_wide_primes(q, reduction):
     checked({"n": 32, "q": q, "reduction": reduction})
+
+
+@pytest.mark.parametrize("q", [449, 641, 1217, 4993, 9601, 65921, 66113])
+def test_split_where_q_is_not_1_modulo_256(q):
+    checked({"n": 64, "q": q, "reduction": "split", "functions": FUNCTIONS})
 
 
 @pytest.mark.parametrize("name", ["falcon-512", "falcon-1024", "newhope-512", "hawk-512"])

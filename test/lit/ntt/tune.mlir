@@ -25,3 +25,15 @@ module attributes {nttc.optimize_size} {
     return
   }
 }
+
+// -----
+// With one spare bit, correcting every result is cheaper than a third byte.
+// CHECK-LABEL: @crowded
+// CHECK-SAME: zq.width = 2
+#ring = #ntt.ring<n = 16, q = 25601, root = 2697, layers = 4>
+func.func @crowded(%a: !zq.buffer<16 x words 2> {zq.range = #zq.range<0, 25600>}) {
+  %0 = ntt.read %a : !zq.buffer<16 x words 2> -> <#ring, coeff>
+  %1 = ntt.forward %0 : <#ring, coeff> -> <#ring, ntt>
+  ntt.write %1, %a max 25600 : <#ring, ntt> -> !zq.buffer<16 x words 2>
+  return
+}
