@@ -19,7 +19,18 @@ void {name}_check__get({name}_coeff *values, const {name}_poly *a) {{
 }}
 """
 
+# What the runner may leave free before and between buffers.
+_PLACEMENT_BYTES = 272
+
 Polynomial = list[int]
+
+
+def _polynomial_indices(definition: Definition) -> list[int]:
+    return [index for index, p in enumerate(definition.parameters) if p.bound is None]
+
+
+def _names(definition: Definition, indices: Sequence[int]) -> str:
+    return " and ".join(definition.parameters[index].name for index in indices)
 
 
 class KernelCheck:
@@ -30,17 +41,18 @@ class KernelCheck:
         self.ring = self.spec.ring
 
     def check_kernel(self, name: str, definition: Definition) -> None:
+        crowded = self._must_share(name, definition)
         for description, arguments in self._inputs(definition.parameters):
-            expected = definition.evaluate(self.ring, arguments)
-            self._compare(name, self._run(name, definition, arguments), expected, description)
+            self._check_case(name, definition, arguments, crowded, description)
         if name not in IN_PLACE_KERNELS:
-            self._check_aliasing(name, definition)
+            self._check_aliasing(name, definition, crowded)
 
     def check_product(self, definitions: dict[str, Definition]) -> None:
         """Each kernel takes what the one before really left, lazy or not."""
 
         def run(name: str, *arguments: Polynomial) -> Polynomial:
-            return self._run(name, definitions[name], arguments)
+            definition = definitions[name]
+            return self._run(name, definition, arguments, self._must_share(name, definition))
 
         a, b = (self._random(Parameter("", "coeff")) for _ in range(2))
         product = run("intt", run("mul_ntt", run("ntt", a), run("ntt", b)))
@@ -65,27 +77,50 @@ class KernelCheck:
             "it does not return the stored value in [0, q)",
         )
 
-    def _check_aliasing(self, name: str, definition: Definition) -> None:
-        polys = [index for index, p in enumerate(definition.parameters) if p.bound is None]
-        for shared in [[index] for index in polys] + ([polys] if len(polys) > 1 else []):
-            arguments = [self._random(p) for p in definition.parameters]
-            common = [value % self.spec.q for value in arguments[shared[0]]]
-            for index in shared:
-                arguments[index] = common
-            names = " and ".join(definition.parameters[index].name for index in shared)
-            self._compare(
-                name,
-                self._run(name, definition, arguments, shared),
-                definition.evaluate(self.ring, arguments),
-                f"a result that is the same object as {names}",
+    def _must_share(self, name: str, definition: Definition) -> list[int]:
+        """The arguments that have to be the result too, for all to fit the address space."""
+        if name in IN_PLACE_KERNELS:
+            return []
+        polys = _polynomial_indices(definition)
+        small_bytes = (len(definition.parameters) - len(polys)) * self.spec.n
+        room = self.checker.firmware.largest_ram_bytes - self.kernels[name].stack_bytes
+        separate = (room - small_bytes - _PLACEMENT_BYTES) // self.spec.poly_bytes - 1
+        shared = polys[: max(0, len(polys) - separate)]
+        if shared:
+            self.checker.note(
+                f"The address space has no room for separate arguments of {name}: its result was "
+                f"always the same object as {_names(definition, shared)}."
             )
+        return shared
+
+    def _check_aliasing(self, name: str, definition: Definition, crowded: list[int]) -> None:
+        polys = _polynomial_indices(definition)
+        for chosen in [[index] for index in polys] + ([polys] if len(polys) > 1 else []):
+            shared = sorted({*chosen, *crowded})
+            arguments = [self._random(p) for p in definition.parameters]
+            case = f"a result that is the same object as {_names(definition, shared)}"
+            self._check_case(name, definition, arguments, shared, case)
+
+    def _check_case(
+        self,
+        name: str,
+        definition: Definition,
+        arguments: list[Polynomial],
+        shared: Sequence[int],
+        case: str,
+    ) -> None:
+        if len(shared) > 1:
+            common = [value % self.spec.q for value in arguments[shared[0]]]
+            arguments = [common if i in shared else own for i, own in enumerate(arguments)]
+        expected = definition.evaluate(self.ring, arguments)
+        self._compare(name, self._run(name, definition, arguments, shared), expected, case)
 
     def _run(
         self,
         name: str,
         definition: Definition,
         arguments: Sequence[Polynomial],
-        shared: Sequence[int] = (),
+        shared: Sequence[int],
     ) -> Polynomial:
         """`shared` lists the arguments that are the result too."""
         spec, kernel, expect = self.spec, self.kernels[name], self.checker.expect
