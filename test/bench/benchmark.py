@@ -41,6 +41,12 @@ def comparison(rows: Sequence[Figure]) -> Table:
     return [*header, "speed-up", "peer"], [cells(figure) for figure in rows]
 
 
+def without_peers(rows: Sequence[Figure]) -> Table:
+    header, cells = comparison(rows)
+    shown = header.index("peer's cycles")
+    return header[:shown], [row[:shown] for row in cells]
+
+
 def multiplications() -> Table:
     rows: list[list[Cell]] = []
     for reduction, (peer, published) in figures.MULTIPLICATIONS.items():
@@ -105,19 +111,22 @@ def compile_times() -> Table:
         with tempfile.TemporaryDirectory() as folder:
             command = [sys.executable, "-m", "nttc", "build", "-q", "-o", folder, "paper-512"]
             usage = subprocess.run(
-                ["time", "-f", "%U %S %M", *command, f"--set=n={n}", "--set=root="],
+                ["time", "-f", "%e %U %S %M", *command, f"--set=n={n}", "--set=root="],
                 capture_output=True,
                 check=True,
             )
-        user, system, kilobytes = map(float, usage.stderr.split())
-        rows.append([n, round(1000 * (user + system)), int(kilobytes) // 1024])
-    return ["n", "processor time (ms)", "peak memory (MB)"], rows
+        elapsed, user, system, kilobytes = map(float, usage.stderr.split())
+        rows.append(
+            [n, round(1000 * elapsed), round(1000 * (user + system)), int(kilobytes) // 1024]
+        )
+    return ["n", "elapsed (ms)", "processor time (ms)", "peak memory (MB)"], rows
 
 
 SECTIONS: dict[str, Callable[[], Table]] = {
     "The papers' rings": lambda: comparison(figures.PAPERS),
     "Public assembly": lambda: comparison(figures.ASSEMBLY),
     "Other strategies and layouts": lambda: comparison(figures.STRATEGIES + figures.LAYOUTS),
+    "Other primes": lambda: without_peers(figures.OTHER_PRIMES),
     "One multiplication": multiplications,
     "Ring-LWE": lambda: comparison(figures.RING_LWE),
     "ML-KEM": lambda: comparison(figures.ML_KEM),

@@ -38,7 +38,8 @@ class Figure:
     def labels(self) -> tuple[str, str, str]:
         """The cells that open its row."""
         spec = self.report.library.spec
-        settings = self.settings.replace(XMEGA, "XMEGA with aes128-hw, modelled") or "default"
+        settings = self.settings.removeprefix(f"root= q={spec.q}")
+        settings = settings.replace(XMEGA, "XMEGA with aes128-hw, modelled") or "default"
         return self.spec if spec.scheme else f"({spec.n}, {spec.q})", settings, self.function
 
     def __str__(self) -> str:
@@ -93,6 +94,11 @@ LAYOUTS = [
     Figure(spec, f"layout={layout}", "ntt", cycles, f"{SEO_2020}, unpacked", cycles)
     for layout in ("planar", "packed")
     for spec, cycles in (("paper-256", 144_325), ("paper-512", 344_288))
+]
+
+OTHER_PRIMES = [
+    Figure("paper-256", f"root= q={q}", "ntt", None, "")
+    for q in (257, 3457, 15361, 25601, 40961, 65537, 786433, 2013265921)
 ]
 
 RING_LWE = [

@@ -14,8 +14,9 @@ def test_cycles(figure):
     assert figure.cycles <= figure.limit
 
 
-@pytest.mark.parametrize("figure", figures.KERNELS, ids=str)
+@pytest.mark.parametrize("figure", figures.KERNELS + figures.OTHER_PRIMES, ids=str)
 def test_no_kernel_is_slower_than_the_docs_say(figure):
+    assert figure.report.failures == []
     _, found, rest = figures.PAGE.read_text().partition(f"| {' | '.join(figure.labels)} |")
     assert found
     documented = int(rest.partition("|")[0].replace(",", ""))

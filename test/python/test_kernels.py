@@ -27,7 +27,7 @@ def test_wide_primes(q, reduction):
     checked({"n": 32, "q": q, "reduction": reduction})
 
 
-@pytest.mark.parametrize("q", [449, 641, 1217, 4993, 9601, 65921, 66113])
+@pytest.mark.parametrize("q", [449, 641, 1217, 4993, 9601, 65921, 65729])
 def test_split_where_q_is_not_1_modulo_256(q):
     checked({"n": 64, "q": q, "reduction": "split", "functions": FUNCTIONS})
 
