@@ -15,12 +15,12 @@ struct StrategyName {
 };
 
 inline llvm::ArrayRef<StrategyName> strategyNames() {
-  static constexpr std::array<StrategyName, 6> kNames{{{"split", 31},
-                                                       {"barrett", 31},
-                                                       {"montgomery", 31},
-                                                       {"lut", 14},
-                                                       {"lut-fold", 14},
-                                                       {"sams2", 14}}};
+  static constexpr auto kNames = std::to_array<StrategyName>({{"split", 31},
+                                                              {"barrett", 31},
+                                                              {"montgomery", 31},
+                                                              {"lut", 14},
+                                                              {"lut-fold", 14},
+                                                              {"sams2", 14}});
   return kNames;
 }
 

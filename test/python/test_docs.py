@@ -53,3 +53,10 @@ def test_links(page):
     prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.S)
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_headline_figures_are_the_benchmarks():
+    speed = (ROOT / "README.md").read_text().partition("## Speed")[2]
+    headline = set(re.findall(r"\| (\d[\d,]+) ", speed))
+    assert headline
+    assert headline <= set(re.findall(r"[\d,]+", (ROOT / "docs/performance.md").read_text()))
