@@ -32,7 +32,7 @@ std::string addressIn(StringRef table, int64_t offset) {
 }
 
 std::string indirect(Pointer pointer, int step, unsigned displacement) {
-  const std::string name = stringifyPointer(pointer).str();
+  std::string name = stringifyPointer(pointer).str();
   if (displacement != 0)
     return formatv("{0}+{1}", name, displacement);
   if (step == 0)

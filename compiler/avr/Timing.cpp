@@ -103,7 +103,7 @@ private:
     const Tally &callee = measure(cast<func::FuncOp>(lookUp(call.getCalleeAttr())));
     run.spend("calls", times * (target.device->pcBytes - 2));
     run.reach(run.depth + callee.stackBytes);
-    for (auto [activity, cycles] : callee.passes.front().cycles)
+    for (const auto &[activity, cycles] : callee.passes.front().cycles)
       run.spend(activity, times * cycles);
     for (PassProfile pass : llvm::drop_begin(callee.passes)) {
       pass.butterflies *= times;
@@ -203,7 +203,7 @@ KernelReport measure(func::FuncOp function) {
   std::vector<PassProfile> &profile = report.profile;
   profile.front().name = report.name;
   if (profile.size() > 1) {
-    for (auto [activity, cycles] : profile.front().cycles)
+    for (const auto &[activity, cycles] : profile.front().cycles)
       profile[1].cycles[activity] += cycles;
     profile.erase(profile.begin());
   }

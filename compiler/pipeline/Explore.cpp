@@ -25,11 +25,11 @@ constexpr unsigned kInlinedButterflies = 48;
 /// Saving and restoring registers, which a whole transform does only once.
 constexpr int64_t kPrologueBytes = 50;
 
-std::vector<unsigned> shapeOf(const Trial &trial) {
-  std::vector<unsigned> layers;
-  for (const LayerGroup &group : trial.plan.groups)
-    layers.push_back(group.layers);
-  return layers;
+/// The number of layers in each pass.
+using Shape = SmallVector<unsigned, 8>;
+
+Shape shapeOf(const Trial &trial) {
+  return llvm::map_to_vector<8>(trial.plan.groups, std::mem_fn(&LayerGroup::layers));
 }
 
 /// A pass that is counted alone cannot know how narrow its input will be, so estimates err by a few
@@ -37,7 +37,7 @@ std::vector<unsigned> shapeOf(const Trial &trial) {
 /// fastest.
 std::vector<Trial> promising(const std::vector<Trial> &estimates) {
   std::vector<Trial> kept = paretoFront(estimates);
-  std::map<std::vector<unsigned>, std::vector<Trial>> byShape;
+  std::map<Shape, std::vector<Trial>> byShape;
   for (const Trial &trial : estimates)
     if (100 * trial.cycles <= 105 * kept.back().cycles)
       byShape[shapeOf(trial)].push_back(trial);
@@ -238,7 +238,7 @@ private:
       for (size_t step = 0; step <= kSpread; ++step)
         attempt(front[(front.size() - 1) * step * step / (kSpread * kSpread)].plan);
     std::ranges::stable_sort(estimates, {}, byRank());
-    std::set<std::vector<unsigned>> shapes;
+    std::set<Shape> shapes;
     for (const Trial &estimate : estimates)
       if (shapes.size() < kFinalists && shapes.insert(shapeOf(estimate)).second &&
           100 * byRank()(estimate).first <= 104 * byRank()(estimates.front()).first)

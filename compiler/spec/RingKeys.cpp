@@ -93,9 +93,11 @@ void readModulusAndLayers(KeyReader &keys, Spec &spec) {
   spec.layers = layers.value_or(std::clamp(allowed, fewestLayers(spec), completeLayers(spec)));
   if (spec.layers > allowed)
     refuse(allowed >= fewestLayers(spec) ? "layers" : "q",
-           formatv("lacks the roots of unity for n = {0}: {1} layers need a root of order {2}, but "
-                   "{2} does not divide q - 1, which allows {3} layers",
-                   spec.n, spec.layers, rootOrder(spec, spec.layers), allowed));
+           formatv("lacks the roots of unity for n = {0}: {1} {4} a root of order {2}, but "
+                   "{2} does not divide q - 1, which allows {3} {5}",
+                   spec.n, spec.layers, rootOrder(spec, spec.layers), allowed,
+                   spec.layers == 1 ? "layer needs" : "layers need",
+                   allowed == 1 ? "layer" : "layers"));
 }
 
 void readRoot(KeyReader &keys, Spec &spec) {
