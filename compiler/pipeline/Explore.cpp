@@ -15,9 +15,6 @@ using ntt::LayerGroup;
 using ntt::Plan;
 using ntt::Twiddles;
 
-/// Placements tried for each value, in a single pass and in a whole kernel.
-constexpr unsigned kPassEffort = 10;
-constexpr unsigned kKernelEffort = 25;
 /// What is left of 32 registers beside r0, r1, zero, a pointer and a counter.
 constexpr unsigned kDataRegisters = 26;
 /// More than this in one pass would outgrow the flash that a transform gets by default.

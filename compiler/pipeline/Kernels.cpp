@@ -157,7 +157,7 @@ llvm::Expected<Kernels> compileKernels(const Spec &spec, const KernelRequest &re
   for (unsigned shortfalls = 0;;) {
     FailureOr<Outcome> outcome = pipeline.run(settings);
     if (failed(outcome)) {
-      if (std::exchange(settings.frugal, true))
+      if (std::exchange(goal.keepsTrials, true) && std::exchange(settings.frugal, true))
         return pipeline.error();
       continue;
     }

@@ -117,8 +117,11 @@ LogicalResult tune(ModuleOp module, Session &session, const Goal &goal) {
       return failure();
     selection = fastestWithin(*candidates, *goal.flash);
   }
-  for (auto [kernel, trial] : llvm::zip(kernels, selection.trials))
+  for (auto [kernel, trial] : llvm::zip(kernels, selection.trials)) {
     ntt::setPlan(kernel.function, trial->plan);
+    if (goal.keepsTrials)
+      kernel.function->setAttr(kEffortAttr, Builder(module).getI64IntegerAttr(kKernelEffort));
+  }
   return success();
 }
 

@@ -6,6 +6,10 @@
 
 namespace nttc {
 
+/// Placements that a trial tries for each value, in a single pass and in a whole kernel.
+constexpr unsigned kPassEffort = 10;
+constexpr unsigned kKernelEffort = 25;
+
 struct Goal {
   /// "auto", or the one strategy to use.
   std::string reduction = "auto";
@@ -18,6 +22,9 @@ struct Goal {
   std::optional<unsigned> stack;
   /// Code grows only if this many bytes save a cycle.
   int64_t bytesWorthACycle = 16;
+  /// Whether kernels keep their trial's reductions. A longer search mostly finds cheaper ones, but
+  /// those may not fit the registers.
+  bool keepsTrials = false;
 };
 
 /// A plan that compiles, with its exact figures.
