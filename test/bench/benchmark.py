@@ -10,9 +10,9 @@ from pathlib import Path
 
 import figures
 from figures import PAGE, Figure, measure
-from nttc import plot
+from nttc.commands import plot
+from nttc.commands.table import Cell, format_table
 from nttc.simulator import Buffer
-from nttc.table import Cell, format_table
 
 Table = tuple[list[str], list[list[Cell]]]
 

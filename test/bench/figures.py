@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import nttc
-from nttc.checker import Report
+from nttc.checks import Report
 
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "performance.md"
 

@@ -9,8 +9,8 @@ import statistics
 import pytest
 
 from ml_kem_devices import KYBER_PY, bundled, compile_kem, exchange, load
-from nttc.ml_kem import PARAMETER_SETS
-from nttc.ml_kem_check import CALLBACK_FAILED, INVALID_KEY, with_flipped_bit, with_value
+from nttc.schemes.ml_kem.check import CALLBACK_FAILED, INVALID_KEY, with_flipped_bit, with_value
+from nttc.schemes.ml_kem.standard import PARAMETER_SETS
 from nttc.simulator import Buffer
 from projects import FIRMWARE, ROOT
 

@@ -7,8 +7,8 @@ from dilithium_py.polynomials.polynomials import PolynomialRing as DilithiumRing
 from kyber_py.polynomials.polynomials import PolynomialRing as KyberRing
 
 import nttc
-from nttc.expression import Definition
 from nttc.reference import Ring
+from nttc.reference.functions import Definition
 
 STANDARDS = [("ml-kem-ring", KyberRing), ("ml-dsa-ring", DilithiumRing)]
 

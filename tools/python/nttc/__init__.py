@@ -10,7 +10,7 @@ from nttc._compiler import version as __version__
 from nttc.checks import check
 from nttc.device import Device, devices
 from nttc.library import Kernel, Library, compile
-from nttc.simulated import SimulatedLibrary
+from nttc.simulated_library import SimulatedLibrary
 from nttc.simulator import SimulationError
 from nttc.spec import Spec, bundled_specs, read_spec, strategies
 from nttc.toolchain import ToolchainError

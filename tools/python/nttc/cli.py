@@ -10,12 +10,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import nttc
-from nttc.checker import Figures, Report
-from nttc.checks import DEFAULT_TRIALS
-from nttc.explore import explore, format_exploration
+from nttc.checks import DEFAULT_TRIALS, Figures, Report
+from nttc.commands.explore import explore, format_exploration
+from nttc.commands.profile import format_profile, profile_json
+from nttc.commands.table import Cell, format_table
 from nttc.library import RING_KERNELS, STAGES, Library
-from nttc.profile import format_profile, profile_json
-from nttc.table import Cell, format_table
 
 SUCCESS, CHECK_FAILED, BAD_INPUT = 0, 1, 2
 
@@ -87,7 +86,7 @@ def _explore(options: argparse.Namespace) -> int:
     else:
         print(format_exploration(exploration))
     if options.plot:
-        from nttc.plot import plot_exploration  # matplotlib is slow to import.
+        from nttc.commands.plot import plot_exploration  # matplotlib is slow to import.
 
         plot_exploration(exploration, options.plot)
     return SUCCESS

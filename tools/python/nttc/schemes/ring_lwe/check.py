@@ -7,8 +7,8 @@ exactly as the host does, and the noise in its keys and ciphertexts must have th
 import math
 import random
 
-from nttc.checker import Checker
-from nttc.ring_lwe import RingLwe
+from nttc.checks.checker import Checker
+from nttc.schemes.ring_lwe.host import RingLwe
 from nttc.simulator import Buffer
 
 # How far a root mean square may lie from its expected value, in its own standard deviations.

@@ -1,12 +1,15 @@
 """Calls a library's kernels on lists, in the simulator."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from nttc import layout
-from nttc.expression import Definition
 from nttc.library import Library
 from nttc.simulator import Buffer, CallResult, Firmware
 from nttc.spec import Spec
+
+if TYPE_CHECKING:
+    from nttc.reference.functions import Definition
 
 IN_PLACE_KERNELS = ("ntt", "intt")
 
@@ -20,13 +23,15 @@ _RING_DEFINITIONS = {
 }
 
 
-def definitions(spec: Spec) -> dict[str, Definition]:
+def definitions(spec: Spec) -> dict[str, "Definition"]:
     """What each kernel that a user may call has to compute."""
+    from nttc.reference.functions import Definition  # numpy is slow to import.
+
     return {name: Definition(text) for name, text in (_RING_DEFINITIONS | spec.functions).items()}
 
 
 def argument_buffers(
-    spec: Spec, definition: Definition, arguments: Sequence[Sequence[int]]
+    spec: Spec, definition: "Definition", arguments: Sequence[Sequence[int]]
 ) -> list[Buffer]:
     """Secret and constant."""
     return [

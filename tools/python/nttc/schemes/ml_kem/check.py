@@ -4,9 +4,9 @@ import struct
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from nttc.checker import Checker
+from nttc.checks.checker import Checker
 from nttc.library import Library
-from nttc.ml_kem import PARAMETER_SETS, Q
+from nttc.schemes.ml_kem.standard import PARAMETER_SETS, Q
 from nttc.simulator import Buffer, CallResult, Firmware
 
 INVALID_KEY, CALLBACK_FAILED = -1, -2

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 from nttc import library
 from nttc._compiler import SpecError
+from nttc.commands.table import Cell, format_table
 from nttc.spec import Source, Spec, read_spec, strategies
-from nttc.table import Cell, format_table
 
 LAYOUTS = ("word", "planar", "packed")
 

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from nttc.explore import LAYOUTS, Exploration
+from nttc.commands.explore import LAYOUTS, Exploration
 from nttc.spec import strategies
 
 _MARKERS = dict(zip(LAYOUTS, "os^", strict=True))

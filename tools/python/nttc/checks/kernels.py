@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from nttc import layout
-from nttc.checker import Checker
-from nttc.expression import Definition, Parameter
-from nttc.simulated import IN_PLACE_KERNELS, argument_buffers
+from nttc.checks.checker import Checker
+from nttc.reference.functions import Definition, Parameter
+from nttc.simulated_library import IN_PLACE_KERNELS, argument_buffers
 from nttc.simulator import Buffer
 
 # get and set are inline, so the firmware needs functions that use them.

@@ -1,33 +1,24 @@
-"""`nttc check`: links a library into firmware and runs every function of it."""
+"""The order in which a library is checked."""
 
 import contextlib
-import importlib
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from types import ModuleType
 
-from nttc.checker import Checker, Report
-from nttc.kernel_check import ACCESSOR_SOURCE, KernelCheck
+from nttc import schemes
+from nttc.checks.checker import Checker
+from nttc.checks.kernels import ACCESSOR_SOURCE, KernelCheck
+from nttc.checks.report import Report
 from nttc.library import Library
-from nttc.simulated import definitions
+from nttc.simulated_library import definitions
 from nttc.simulator import SimulationError
-from nttc.spec import Spec
-
-DEFAULT_TRIALS = 4
 
 
-def check(
-    library: Library,
-    *,
-    trials: int = DEFAULT_TRIALS,
-    seed: int = 0,
-    flags: Sequence[str] = ("-Os",),
-    compiler: str = "avr-gcc",
+def check_library(
+    library: Library, trials: int, seed: int, flags: Sequence[str], compiler: str
 ) -> Report:
-    """Checks results, bounds, counts, the calling convention and constant time."""
     spec = library.spec
-    scheme = _scheme_module(spec)
+    scheme = schemes.checks_of(spec.scheme["kind"]) if spec.scheme else None
     with tempfile.TemporaryDirectory(prefix="nttc-") as folder:
         harness = Path(folder, "harness.c")
         source = ACCESSOR_SOURCE + getattr(scheme, "SOURCE", "")
@@ -55,11 +46,3 @@ def check(
         with faults_of("scheme"):
             scheme.check(checker)
     return checker.finish()
-
-
-def _scheme_module(spec: Spec) -> ModuleType | None:
-    """It has `check(checker)`, and may have `SOURCE`: C that its check needs in the firmware."""
-    if not spec.scheme:
-        return None
-    module = "ring_lwe_check" if spec.scheme["kind"] == "ring-lwe" else "ml_kem_check"
-    return importlib.import_module(f"nttc.{module}")

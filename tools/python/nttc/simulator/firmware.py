@@ -11,7 +11,7 @@ from pathlib import Path
 
 from nttc import _simulator, toolchain
 from nttc.device import find_device
-from nttc.elf import DATA_SPACE_BYTES, Image
+from nttc.simulator.elf import DATA_SPACE_BYTES, Image
 from nttc.toolchain import StrPath
 
 _NO_ACCESS, _READ, _READ_WRITE = b"\0", b"\1", b"\2"

@@ -3,9 +3,9 @@
 from collections import Counter
 from typing import Any
 
+from nttc.commands.table import Cell, format_table
 from nttc.library import Kernel, Library, Pass
 from nttc.spec import Spec
-from nttc.table import Cell, format_table
 
 # With two-byte coefficients: a 21-cycle multiplication, a copy, a sum and a difference; and two
 # loads and two stores.

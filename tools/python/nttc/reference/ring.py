@@ -1,4 +1,4 @@
-"""Ring arithmetic straight from its definitions. It shares nothing with the compiler."""
+"""Ring arithmetic straight from its definitions."""
 
 import functools
 from collections.abc import Sequence

@@ -1,0 +1,24 @@
+"""`nttc check`: links a library into firmware and runs every function of it."""
+
+from collections.abc import Sequence
+
+from nttc.checks.report import Figures, Report
+from nttc.library import Library
+
+__all__ = ["DEFAULT_TRIALS", "Figures", "Report", "check"]
+
+DEFAULT_TRIALS = 4
+
+
+def check(
+    library: Library,
+    *,
+    trials: int = DEFAULT_TRIALS,
+    seed: int = 0,
+    flags: Sequence[str] = ("-Os",),
+    compiler: str = "avr-gcc",
+) -> Report:
+    """Checks results, bounds, counts, the calling convention and constant time."""
+    from nttc.checks.library import check_library  # numpy is slow to import.
+
+    return check_library(library, trials, seed, flags, compiler)

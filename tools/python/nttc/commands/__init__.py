@@ -1,0 +1,1 @@
+"""What the commands of `nttc.cli` compute and print."""

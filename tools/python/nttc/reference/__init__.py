@@ -1,0 +1,5 @@
+"""What kernels must compute, from the definitions. It shares nothing with the compiler."""
+
+from nttc.reference.ring import Ring
+
+__all__ = ["Ring"]

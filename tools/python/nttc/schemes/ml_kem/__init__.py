@@ -1,0 +1,1 @@
+"""ML-KEM: the standard, and the checks that hold a library to it."""

@@ -1,0 +1,1 @@
+"""Ring-LWE encryption: the host's side of it, and its checks."""

@@ -1,0 +1,153 @@
+"""Ring-LWE encryption on the host, with the bytes that a generated library reads and writes.
+
+It is secure against passive attackers only, sometimes decrypts wrongly, and does not run in
+constant time.
+"""
+
+import hashlib
+import itertools
+import random
+import struct
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from decimal import Decimal, localcontext
+from functools import cached_property
+
+from nttc import library
+from nttc.layout import pack_bits, unpack_bits
+from nttc.spec import Overrides, Source, Spec
+
+_NOISE_BITS = 128
+_PI = Decimal("3.14159265358979323846264338327950288419716939937510582097494")
+
+
+def _require_length(what: str, data: bytes, length: int) -> None:
+    if len(data) != length:
+        raise ValueError(f"the {what} has {len(data)} bytes, and must have {length}")
+
+
+class RingLwe:
+    """The scheme of one spec. Noise comes from `rng`: by default, the operating system's."""
+
+    def __init__(self, spec: Spec, rng: random.Random | None = None) -> None:
+        scheme = spec.scheme
+        if not scheme or scheme["kind"] != "ring-lwe":
+            raise ValueError(f'{spec.name} has no [scheme] with kind = "ring-lwe"')
+        self._n, self._q = spec.n, spec.q
+        self._ring = spec.ring
+        self._rng = rng or random.SystemRandom()
+        self._s = Decimal(str(scheme["s"]))
+        self._a_seed = str(scheme["a_seed"]).encode()
+        self.drop_bits = int(scheme["drop_bits"])
+        self._redundancy = int(scheme["redundancy"])
+        self._bits = spec.q.bit_length()
+        self.public_key_bytes = self.secret_key_bytes = spec.n * self._bits // 8
+        self.ciphertext_bytes = spec.n * (2 * self._bits - self.drop_bits) // 8
+        self.message_bytes = spec.n // self._redundancy // 8
+
+    @classmethod
+    def from_spec(cls, source: Source, overrides: Overrides = ()) -> "RingLwe":
+        """The scheme of a path, a bundled name or a dict. Raises `SpecError` if it cannot work."""
+        return cls(library.compile(source, overrides).spec)
+
+    def keypair(self) -> tuple[bytes, bytes]:
+        """A new public key and its secret key."""
+        r1, r2 = self._ring.ntt(self._noise()), self._ring.ntt(self._noise())
+        p = self._add(r1, [-value for value in self._ring.mul_ntt(self.shared_polynomial, r2)])
+        return pack_bits(p, self._bits), pack_bits(r2, self._bits)
+
+    def encrypt(self, message: bytes, public_key: bytes) -> bytes:
+        """Raises ValueError for a wrong length, or a key with a value of q or more."""
+        _require_length("message", message, self.message_bytes)
+        p = self._read_key("public key", public_key)
+        ring = self._ring
+        e1 = ring.ntt(self._noise())
+        c1 = self._add(ring.mul_ntt(self.shared_polynomial, e1), ring.ntt(self._noise()))
+        payload = self._add(self._noise(), self._encode(message))
+        if self.drop_bits:
+            whole = self._add(ring.intt(ring.mul_ntt(p, e1)), payload)
+            c2 = [value >> self.drop_bits for value in whole]
+        else:
+            c2 = self._add(ring.mul_ntt(p, e1), ring.ntt(payload))
+        return pack_bits(c1, self._bits) + pack_bits(c2, self._bits - self.drop_bits)
+
+    def decrypt(self, ciphertext: bytes, secret_key: bytes) -> bytes:
+        """Raises ValueError for a wrong length, or a value of q or more."""
+        q, half = self._q, self._q // 2
+        values = self._unmask(ciphertext, secret_key)
+        if self._redundancy == 1:
+            return pack_bits([int(q < 4 * value < 3 * q) for value in values], 1)
+        pairs = zip(values[: self._n // 2], values[self._n // 2 :], strict=True)
+        return pack_bits([int(abs(x - half) + abs(y - half) < half) for x, y in pairs], 1)
+
+    def key_noise(self, public_key: bytes, secret_key: bytes) -> tuple[list[int], list[int]]:
+        """The samples r1 and r2 of a key pair. They are small only if the keys belong together."""
+        p, r2 = self._read_key("public key", public_key), self._read_key("secret key", secret_key)
+        r1 = self._add(p, self._ring.mul_ntt(self.shared_polynomial, r2))
+        return self._centre(self._ring.intt(r1)), self._centre(self._ring.intt(r2))
+
+    def decryption_noise(self, ciphertext: bytes, secret_key: bytes, message: bytes) -> list[int]:
+        """How far each coefficient that decryption decodes lies from the encoding of `message`."""
+        _require_length("message", message, self.message_bytes)
+        encoding = [-value for value in self._encode(message)]
+        return self._centre(self._add(self._unmask(ciphertext, secret_key), encoding))
+
+    @cached_property
+    def shared_polynomial(self) -> list[int]:
+        """The transform of `a`."""
+
+        def candidates() -> Iterator[int]:
+            for counter in itertools.count():
+                ring_and_counter = struct.pack("<3I", self._n, self._q, counter)
+                digest = hashlib.sha256(b"nttc ring-lwe a" + ring_and_counter + self._a_seed)
+                yield from (
+                    word % (1 << self._bits) for word in struct.unpack("<8I", digest.digest())
+                )
+
+        return list(itertools.islice((value for value in candidates() if value < self._q), self._n))
+
+    @cached_property
+    def _thresholds(self) -> list[int]:
+        """The Gaussian's cumulative distribution, over the samples within 6 s of zero."""
+        tail = int(6 * self._s)
+        with localcontext() as context:
+            context.prec = 55
+            weights = [(-_PI * x * x / (self._s * self._s)).exp() for x in range(-tail, tail + 1)]
+            *sums, total = itertools.accumulate(weights)
+            return [int(part / total * 2**_NOISE_BITS) for part in sums]
+
+    def _noise(self) -> list[int]:
+        tail = len(self._thresholds) // 2
+        draws = (self._rng.getrandbits(_NOISE_BITS) for _ in range(self._n))
+        return [(bisect_right(self._thresholds, draw) - tail) % self._q for draw in draws]
+
+    def _add(self, a: Sequence[int], b: Sequence[int]) -> list[int]:
+        return [(x + y) % self._q for x, y in zip(a, b, strict=True)]
+
+    def _centre(self, values: Sequence[int]) -> list[int]:
+        return [value - self._q if value > self._q // 2 else value for value in values]
+
+    def _encode(self, message: bytes) -> list[int]:
+        return [
+            bit * (self._q // 2) for bit in unpack_bits(message, 1, 8 * len(message))
+        ] * self._redundancy
+
+    def _read(self, what: str, data: bytes, dropped: int = 0) -> list[int]:
+        values = [value << dropped for value in unpack_bits(data, self._bits - dropped, self._n)]
+        if max(values) >= self._q:
+            raise ValueError(f"the {what} holds a value of q or more")
+        return values
+
+    def _read_key(self, what: str, key: bytes) -> list[int]:
+        _require_length(what, key, self.public_key_bytes)
+        return self._read(what, key)
+
+    def _unmask(self, ciphertext: bytes, secret_key: bytes) -> list[int]:
+        _require_length("ciphertext", ciphertext, self.ciphertext_bytes)
+        c1 = self._read("ciphertext", ciphertext[: self.public_key_bytes])
+        c2 = self._read("ciphertext", ciphertext[self.public_key_bytes :], self.drop_bits)
+        product = self._ring.mul_ntt(c1, self._read_key("secret key", secret_key))
+        if not self.drop_bits:
+            return self._ring.intt(self._add(product, c2))
+        centre = 1 << (self.drop_bits - 1)
+        return self._add(self._ring.intt(product), [value + centre for value in c2])
