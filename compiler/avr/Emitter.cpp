@@ -68,7 +68,9 @@ public:
     const StringRef name = table.getSymName();
     out << "\n";
     comment("", table.getDoc());
-    out << "  .section .progmem.gcc_" << name << ",\"a\",@progbits\n"
+    // Among the code, a far table leaves the first 64 KB to the application's PROGMEM.
+    out << "  .section " << (target.far ? ".text." : ".progmem.gcc_") << name
+        << (target.far ? ",\"ax\"" : ",\"a\"") << ",@progbits\n"
         << "  .p2align " << (table.getPageAligned() ? 8 : 1) << "\n"
         << "  .type " << name << ", @object\n"
         << name << ":\n";
