@@ -55,6 +55,10 @@ public:
   FailureOr<Outcome> run(const Settings &settings) {
     OwningOpRef<ModuleOp> owner = ntt::importSpec(&context, spec, request.schemeFunctions);
     ModuleOp module = *owner;
+    for (auto function : llvm::make_early_inc_range(module.getOps<func::FuncOp>()))
+      if (request.wanted &&
+          !request.wanted->contains(function.getName().drop_front(spec.name.size() + 1).str()))
+        function.erase();
     Builder builder(&context);
     module->setAttr(avr::kMcuAttr, builder.getStringAttr(spec.device.name));
     if (settings.far)
@@ -80,6 +84,7 @@ public:
       if (!checked(runStep(step, module, session)))
         return failure();
     }
+    outcome.kernels.selected = print(module);
     if (!onEach([](func::FuncOp each) { return avr::lowerFunction(each, avr::Effort::Final); }))
       return failure();
     outcome.kernels.stages["avr"] = print(module);
@@ -111,8 +116,11 @@ private:
     bool isSchemes = llvm::any_of(request.schemeFunctions,
                                   [&](const Function &known) { return known.name == report.name; });
     bool isRuntimes = isSchemes || report.name == "ntt" || report.name == "intt";
-    outcome.stackBytes = std::max(outcome.stackBytes,
-                                  report.stackBytes + (isRuntimes ? request.runtimeStackBytes : 0));
+    unsigned above = isRuntimes && request.stackAbove.empty() ? request.runtimeStackBytes : 0;
+    if (auto found = request.stackAbove.find(report.name); found != request.stackAbove.end())
+      above = found->second;
+    outcome.stackBytes =
+        std::max({outcome.stackBytes, report.stackBytes + above, request.runtimeStackBytes});
     outcome.kernels.reports.push_back(std::move(report));
   }
 
@@ -133,7 +141,7 @@ Settings firstSettings(const Spec &spec, const KernelRequest &request) {
   Goal goal{spec.reduction, spec.optimizeSize, without(flash, request.runtimeFlashBytes),
             spec.flashBudget.has_value()};
   // A scheme has many kernels, and spends most of its time outside them.
-  if (spec.scheme)
+  if (!request.schemeFunctions.empty())
     goal.bytesWorthACycle /= 4;
   if (spec.stackBudget)
     goal.stack = without(*spec.stackBudget, request.runtimeStackBytes);

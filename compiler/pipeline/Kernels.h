@@ -2,40 +2,17 @@
 #pragma once
 
 #include "compiler/spec/Spec.h"
+#include "compiler/target/Report.h"
+
+#include <set>
 
 namespace nttc {
-
-/// Where the cycles of one pass over memory go.
-struct PassProfile {
-  std::string name;
-  uint64_t butterflies = 0;
-  uint64_t coefficients = 0;
-  /// Cycles by activity: multiplication, addition, reduction, memory, twiddles, loops, moves,
-  /// calls.
-  std::map<std::string, uint64_t> cycles;
-};
-
-struct KernelReport {
-  /// Without the prefix: "ntt", "mul_ntt", "unmask".
-  std::string name;
-  /// From the first instruction to the end of `ret`, with everything that it calls.
-  uint64_t cycles = 0;
-  /// Code and tables, with everything that it calls.
-  unsigned flashBytes = 0;
-  /// With the return address.
-  unsigned stackBytes = 0;
-  std::string strategy;
-  /// Proven: every value that it leaves lies in [0, resultMax].
-  uint64_t resultMax = 0;
-  /// For ntt: the cycles of one multiplication by a twiddle in registers, with its reduction.
-  unsigned multiplicationCycles = 0;
-  /// These add up to `cycles`.
-  std::vector<PassProfile> profile;
-};
 
 struct Kernels {
   /// The module after each stage: "ntt", "zq" and "avr".
   std::map<std::string, std::string> stages;
+  /// The avr dialect as instruction selection left it, which the linked image is proven against.
+  std::string selected;
   /// The body of NAME.S: functions and tables, each in its own section.
   std::string assembly;
   /// ntt, intt, mul_ntt, add, sub, the spec's functions, and the scheme's. Where
@@ -48,7 +25,11 @@ struct Kernels {
 
 struct KernelRequest {
   std::vector<Function> schemeFunctions;
-  /// What a scheme's runtime takes of the budget, beside the kernels.
+  /// The kernels to generate, by their names without the prefix. Nothing means all of them.
+  std::optional<std::set<std::string>> wanted;
+  /// For each kernel that a runtime calls, the most stack that is in use at such a call.
+  std::map<std::string, unsigned> stackAbove;
+  /// What a runtime takes of the budgets: its flash, and its deepest stack outside kernels.
   unsigned runtimeFlashBytes = 0;
   unsigned runtimeStackBytes = 0;
 };
