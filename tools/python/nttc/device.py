@@ -5,6 +5,7 @@ import json
 from dataclasses import dataclass
 
 from nttc import _compiler
+from nttc.records import from_json
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Device:
 
 @functools.cache
 def devices() -> dict[str, Device]:
-    return {fields["name"]: Device(**fields) for fields in json.loads(_compiler.devices())}
+    return {row["name"]: from_json(Device, row) for row in json.loads(_compiler.devices())}
 
 
 def find_device(name: str) -> Device:

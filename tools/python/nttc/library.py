@@ -9,6 +9,7 @@ from typing import Any
 
 from nttc import simulator
 from nttc.output import write_folder
+from nttc.records import from_json
 from nttc.spec import Overrides, Source, Spec, read_spec
 from nttc.toolchain import StrPath
 
@@ -89,8 +90,10 @@ def compile(source: Source, overrides: Overrides = ()) -> Library:  # noqa: A001
     """Compiles a path, the name of a bundled spec, or a dict of keys. Raises `SpecError`."""
     spec = read_spec(source, overrides)
     fields = json.loads(spec.handle.compile())
-    fields["kernels"] = {
-        kernel["name"]: Kernel(**kernel | {"profile": [Pass(**p) for p in kernel["profile"]]})
+    kernels = {
+        kernel["name"]: from_json(
+            Kernel, kernel, profile=[from_json(Pass, entry) for entry in kernel["profile"]]
+        )
         for kernel in fields["kernels"]
     }
-    return Library(spec, **fields)
+    return from_json(Library, fields, spec=spec, kernels=kernels)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from nttc import _compiler
 from nttc._compiler import SpecError
 from nttc.device import Device, find_device
+from nttc.records import from_json
 from nttc.toolchain import StrPath
 
 if TYPE_CHECKING:
@@ -97,7 +98,7 @@ def read_spec(source: Source, overrides: Overrides = ()) -> Spec:
             for key, value in overrides.items()
         ]
     handle = _compiler.Spec(text, os.fsencode(file_name), [os.fsencode(o) for o in overrides])
-    return Spec(**json.loads(handle.describe()), handle=handle)
+    return from_json(Spec, json.loads(handle.describe()), handle=handle)
 
 
 def to_toml(keys: Mapping[str, Any]) -> str:
