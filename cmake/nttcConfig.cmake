@@ -21,8 +21,9 @@ function(nttc_add_library target)
   endif()
   list(TRANSFORM arg_SET PREPEND --set=)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/nttc/${target}")
+  # The folder is this target's alone, so the library may change its name.
   execute_process(
-    COMMAND "${NTTC_EXECUTABLE}" build "${arg_SPEC}" ${arg_SET} -o "${folder}/library"
+    COMMAND "${NTTC_EXECUTABLE}" build "${arg_SPEC}" ${arg_SET} -o "${folder}/library" --force
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
     RESULT_VARIABLE status ERROR_VARIABLE diagnostics)
   if(NOT status EQUAL 0)

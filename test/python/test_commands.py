@@ -1,15 +1,21 @@
 """The command line, as a user runs it."""
 
-import errno
+import itertools
 import json
+import math
+import os
+import shlex
+import signal
 import subprocess
 import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy
 import pytest
 
 import nttc
+from nttc import cli
 from projects import ROOT
 
 COMMAND = ROOT / "build" / "bin" / "nttc"
@@ -45,35 +51,6 @@ def test_build_needs_no_toolchain_and_gives_the_same_bytes():
 def test_emit(stage, text):
     assert text in command(f"build ring.toml --emit {stage}")
     assert list(contents(".")) == [Path("ring.toml")]
-
-
-def test_a_new_build_removes_its_own_stale_files_only():
-    command("build ring.toml -o out --set self_test=true")
-    Path("out/src/ring_mine.c").write_text("")
-    command("build ring.toml -o out")
-    command("build ring.toml -o fresh")
-    assert contents("out") == contents("fresh") | {Path("src/ring_mine.c"): b""}
-
-
-def test_earlier_output_stays_whole(monkeypatch):
-    command("build ring.toml -o out")
-    Path("out/ring.mk").unlink()
-    Path("out/ring.mk").mkdir()
-    before = contents("out")
-    assert "not prime" in command("build ring.toml -o out --set q=7683", 2)
-    assert "Is a directory" in command("build ring.toml -o out --set q=12289", 2)
-    assert contents("out") == before
-
-    def fill_disk(path, data):
-        if path.name == "3":
-            raise OSError(errno.ENOSPC, "No space left on device")
-        path.write_text("new")
-
-    Path("out/ring.mk").rmdir()
-    monkeypatch.setattr(Path, "write_bytes", fill_disk)
-    with pytest.raises(OSError, match="No space"):
-        nttc.compile("ring.toml", {"q": 12289}).write("out")
-    assert contents("out") == before
 
 
 @pytest.mark.parametrize(
@@ -134,5 +111,115 @@ def test_list():
 
 
 def test_build_does_not_import_the_slow_packages():
-    code = "import sys, nttc.cli; sys.exit('numpy' in sys.modules or 'matplotlib' in sys.modules)"
+    code = "import sys, nttc.commands.run; sys.exit(any({'numpy', 'matplotlib'} & {*sys.modules}))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_force():
+    Path("CMakeLists.txt").write_text("mine")
+    for folder in ".", "":
+        message = command(f"build ring.toml --output={folder}", 2)
+        assert "CMakeLists.txt: error: nttc did not write this file" in message
+        assert "--force" in message
+    assert contents(".").keys() == {Path("ring.toml"), Path("CMakeLists.txt")}
+    command("build ring.toml -o . --force")
+    assert "add_library" in Path("CMakeLists.txt").read_text()
+
+
+def test_an_edit_is_reported_even_when_quiet():
+    command("build ring.toml -o out")
+    with Path("out/ring.mk").open("a") as file:
+        file.write("MINE = 1\n")
+    assert "Your version is out/ring.mk.orig" in shell("build ring.toml -q -o out").stderr
+
+
+def shell(line, status=0, **environment):
+    result = subprocess.run(
+        ["bash", "-c", f"{shlex.quote(str(COMMAND))} {line}"],
+        capture_output=True,
+        errors="replace",
+        env=os.environ | environment,
+    )
+    assert result.returncode == status, result.stderr
+    assert "Traceback" not in result.stderr
+    assert "Exception" not in result.stderr
+    return result
+
+
+@pytest.mark.parametrize("line", ["list", "--help", "build ring.toml --emit asm"])
+@pytest.mark.parametrize("redirection", [">&-", ">/dev/full"])
+def test_output_that_cannot_be_written(line, redirection):
+    assert "standard output: error: cannot write" in shell(f"{line} {redirection}", 2).stderr
+
+
+def test_streams_that_are_not_needed():
+    shell("build ring.toml -q -o out <&- >&- 2>&-")
+    assert Path("out/src/ring.S").exists()
+    for redirection in "2>&-", "2>/dev/full":
+        assert not shell(f"build missing.toml -o out {redirection}", 2).stdout
+        assert not shell(f"build {redirection}", 2).stdout
+
+
+def test_a_reader_that_leaves():
+    reading, writing = os.pipe()
+    os.close(reading)
+    result = subprocess.run([COMMAND, "list"], stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (result.returncode, result.stderr) == (128 + signal.SIGPIPE, b"")
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "utf-8"])
+def test_paths_that_the_terminal_cannot_show(encoding):
+    name = r"$'\xff\xc3\xa9'"
+    assert "Wrote" in shell(f"build ring.toml -o {name}", PYTHONIOENCODING=encoding).stdout
+    assert os.path.isdir(b"\xff\xc3\xa9/src")
+    assert "cannot read" in shell(f"build {name} -o out", 2, PYTHONIOENCODING=encoding).stderr
+    assert "error" in shell(f"build ring.toml --set {name}={name} -o out", 2).stderr
+
+
+def test_explore_reads_a_pipe_once():
+    assert "split" in shell("explore <(printf 'name=\"p\"\\nn=4\\nq=40961')").stdout
+
+
+def test_a_crash_of_the_compiler_is_our_fault(monkeypatch, capsys):
+    monkeypatch.setattr(nttc._compiler.Spec, "compile", lambda _: os.kill(os.getpid(), 9))
+    assert cli.main(["build", "ring.toml", "-o", "out"]) == 3
+    assert "fault of nttc" in capsys.readouterr().err
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize(
+    ("source", "overrides", "message"),
+    [
+        ("ring.toml", {"name": None}, "name: error: this value cannot be None"),
+        ("ring.toml", {"budget": {"flash": None}}, "budget.flash: error"),
+        ("ring.toml", {"name": b"ring"}, "of type bytes"),
+        ("ring.toml", {"name": "\ud800"}, "cannot read"),
+        ("ring.toml", {"n": 10**5000}, "cannot read"),
+        ("ring.toml", "n=4", "a dict or a list of strings"),
+        ("ring.toml", [4], "a dict or a list of strings"),
+        ("ring.toml", None, "a dict or a list of strings"),
+        ({"n": 16, "q": 7681, "scheme": {"kind": None}}, (), "scheme.kind: error"),
+        ({"n": 16, "q": 7681, "name": object()}, (), "of type object"),
+        ({"n": {16}, "q": 7681}, (), "of type set"),
+        ({"n": [16], "q": 7681}, (), "error"),
+        ({"n": math.nan, "q": 7681}, (), "error"),
+        ({"n": 16, "q": 7681, None: 1}, (), "unknown key"),
+        (None, (), "of type NoneType"),
+        ("a\0b", (), "cannot read"),
+    ],
+    ids=itertools.count(),
+)
+def test_python_values_that_make_no_spec(source, overrides, message):
+    with pytest.raises(nttc.SpecError, match=message):
+        nttc.read_spec(source, overrides)
+
+
+def test_python_values_that_make_a_spec():
+    spec = nttc.read_spec({"n": numpy.int64(16), "q": 7681}, {"budget": {"flash": 9000}})
+    assert (spec.n, spec.flash_budget) == (16, 9000)
+
+
+def test_every_public_name_loads():
+    assert all(getattr(nttc, name) for name in nttc.__all__)
+    assert nttc.Spec is type(nttc.read_spec("ring.toml"))

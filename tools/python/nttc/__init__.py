@@ -1,24 +1,55 @@
 """nttc compiles number-theoretic transforms, and the schemes built on them, for the AVR."""
 
+import importlib
 import pkgutil
+from typing import TYPE_CHECKING
 
 # In a clone, the extension modules lie in the build tree and not beside this file.
 __path__ = pkgutil.extend_path(__path__, __name__)
 
-from nttc._compiler import SpecError
-from nttc._compiler import version as __version__
-from nttc.checks import check
-from nttc.device import Device, devices
-from nttc.library import Kernel, Library, compile
-from nttc.simulated_library import SimulatedLibrary
-from nttc.simulator import SimulationError
-from nttc.spec import Spec, bundled_specs, read_spec, strategies
-from nttc.toolchain import ToolchainError
+if TYPE_CHECKING:
+    from nttc._compiler import SpecError
+    from nttc._compiler import version as __version__
+    from nttc.checks import check
+    from nttc.device import Device, devices
+    from nttc.library import Kernel, Library, compile
+    from nttc.output import OutputError
+    from nttc.simulated_library import SimulatedLibrary
+    from nttc.simulator import SimulationError
+    from nttc.spec import Spec, bundled_specs, read_spec, strategies
+    from nttc.toolchain import ToolchainError
+else:
+    # Names load on first use, so that the command is ready for Ctrl-C before the slow imports.
+    _NAMES = {
+        "_compiler": ["SpecError"],
+        "checks": ["check"],
+        "device": ["Device", "devices"],
+        "library": ["Kernel", "Library", "compile"],
+        "output": ["OutputError"],
+        "simulated_library": ["SimulatedLibrary"],
+        "simulator": ["SimulationError"],
+        "spec": ["Spec", "bundled_specs", "read_spec", "strategies"],
+        "toolchain": ["ToolchainError"],
+    }
+
+    def __getattr__(name):
+        if name == "__version__":
+            return importlib.import_module("nttc._compiler").version
+        for module, names in _NAMES.items():
+            if name == module or name in names:
+                loaded = importlib.import_module(f"nttc.{module}")
+                return loaded if name == module else getattr(loaded, name)
+        raise AttributeError(f"module 'nttc' has no attribute {name!r}")
+
+    def __dir__():
+        return sorted({*globals(), *__all__})
+
 
 __all__ = [
     "Device",
     "Kernel",
     "Library",
+    "OutputError",
     "SimulatedLibrary",
     "SimulationError",
     "Spec",

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from nttc import simulator
-from nttc.output import write_folder
+from nttc.output import write_library
+from nttc.processes import run_apart
 from nttc.records import from_json
 from nttc.spec import Overrides, Source, Spec, read_spec
 from nttc.toolchain import StrPath
@@ -43,6 +44,31 @@ class Kernel:
     profile: list[Pass] = field(repr=False)
 
 
+@dataclass(frozen=True)
+class Export:
+    """A function that the library offers, and the RAM that it needs."""
+
+    stack_bytes: int
+    """At most, without callbacks."""
+    buffer_bytes: int
+    """Its arguments and results."""
+    fits: bool
+    """Whether it can run in the part's RAM."""
+    kernels: list[str]
+    of_scheme: bool
+    stack_macro: str | None
+
+
+@dataclass(frozen=True)
+class KernelDefinition:
+    """What a kernel computes, in the language of a spec's functions."""
+
+    text: str
+    constants: dict[str, list[int]] = field(repr=False)
+    """The transform of each constant that the text names."""
+    in_place: bool
+
+
 @dataclass(frozen=True, repr=False)
 class Library:
     spec: Spec
@@ -55,14 +81,28 @@ class Library:
     notes: list[str]
     facts: dict[str, Any]
     """A scheme's sizes and computed figures."""
+    exports: list[str]
+    """The names of the functions that it offers, without their prefix."""
+    functions: dict[str, Export]
+    definitions: dict[str, KernelDefinition]
+
+    @property
+    def scheme_functions(self) -> list[str]:
+        """The exports that are a scheme's, and no kernels."""
+        return [
+            name
+            for name in self.exports
+            if name in self.functions and self.functions[name].of_scheme
+        ]
 
     @property
     def name(self) -> str:
         return self.spec.name
 
-    def write(self, folder: StrPath) -> Path:
-        """Writes the library. If that fails, earlier output stays whole."""
-        write_folder(Path(folder), self.files, record=f".{self.name}.files")
+    def write(self, folder: StrPath, *, force: bool = False) -> Path:
+        """Writes the library. If that fails, earlier output stays whole. Without `force`, raises
+        `OutputError` where it would replace a file that nttc did not write."""
+        write_library(Path(folder), self.name, self.files, force=force)
         return Path(folder)
 
     def link(
@@ -88,12 +128,18 @@ class Library:
 
 def compile(source: Source, overrides: Overrides = ()) -> Library:  # noqa: A001
     """Compiles a path, the name of a bundled spec, or a dict of keys. Raises `SpecError`."""
-    spec = read_spec(source, overrides)
-    fields = json.loads(spec.handle.compile())
+    return compile_spec(read_spec(source, overrides))
+
+
+def compile_spec(spec: Spec) -> Library:
+    fields = json.loads(run_apart(spec.handle.compile))
     kernels = {
         kernel["name"]: from_json(
             Kernel, kernel, profile=[from_json(Pass, entry) for entry in kernel["profile"]]
         )
         for kernel in fields["kernels"]
     }
+    fields.setdefault("exports", [*RING_KERNELS, *spec.functions])
+    for key, kind in ("functions", Export), ("definitions", KernelDefinition):
+        fields[key] = {name: from_json(kind, row) for name, row in fields.get(key, {}).items()}
     return from_json(Library, fields, spec=spec, kernels=kernels)

@@ -3,7 +3,7 @@
 import difflib
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -49,6 +49,14 @@ class Spec:
     functions: dict[str, str]
     scheme: dict[str, Any] | None
     handle: _compiler.Spec = field(repr=False, compare=False)
+    _inputs: tuple[bytes, bytes, list[bytes]] = field(repr=False, compare=False)
+    exports: list[str] | None = None
+    url: str | None = None
+
+    def overridden(self, overrides: Overrides) -> "Spec":
+        """The same spec with further overrides. Its file may be a pipe, so is not read again."""
+        text, file_name, assignments = self._inputs
+        return _parse(text, file_name, [*assignments, *map(os.fsencode, _assignments(overrides))])
 
     @property
     def device(self) -> Device:
@@ -88,27 +96,78 @@ def strategies(q: int) -> list[str]:
 
 def read_spec(source: Source, overrides: Overrides = ()) -> Spec:
     """Raises `SpecError` with the place, the cause and the remedy."""
-    if isinstance(source, Mapping):
-        text, file_name = to_toml(source).encode(errors="replace"), "spec.toml"
-    else:
-        text, file_name = _read_file(os.fspath(source))
-    if isinstance(overrides, Mapping):
-        overrides = [
-            f"{key}={value if isinstance(value, str) else _toml_value(value)}"
-            for key, value in overrides.items()
-        ]
-    handle = _compiler.Spec(text, os.fsencode(file_name), [os.fsencode(o) for o in overrides])
-    return from_json(Spec, json.loads(handle.describe()), handle=handle)
+    try:
+        if isinstance(source, Mapping):
+            text, file_name = to_toml(source).encode(errors="replace"), "spec.toml"
+        elif isinstance(source, str | os.PathLike):
+            text, file_name = _read_file(os.fsdecode(source))
+        else:
+            raise SpecError(
+                f"error: a spec cannot be of type {type(source).__name__}\n"
+                "  Give a path, the name of a bundled spec, or a dict of keys."
+            )
+        assignments = [os.fsencode(assignment) for assignment in _assignments(overrides)]
+    except SpecError:
+        raise
+    except (ValueError, RecursionError) as error:
+        raise SpecError(
+            f"error: cannot read this spec: {error}\n  Give keys and values that TOML could hold."
+        ) from None
+    return _parse(text, os.fsencode(file_name), assignments)
+
+
+def _parse(text: bytes, file_name: bytes, assignments: list[bytes]) -> Spec:
+    handle = _compiler.Spec(text, file_name, assignments)
+    keys = json.loads(handle.describe())
+    return from_json(Spec, keys, handle=handle, _inputs=(text, file_name, assignments))
 
 
 def to_toml(keys: Mapping[str, Any]) -> str:
-    return "".join(f"{_toml_value(key)} = {_toml_value(value)}\n" for key, value in keys.items())
+    return "".join(f"{pair}\n" for pair in _toml_pairs(keys, ""))
 
 
-def _toml_value(value: object) -> str:
+def _assignments(overrides: Overrides, table: str = "") -> Iterator[str]:
+    if isinstance(overrides, Mapping):
+        for key, value in overrides.items():
+            dotted = f"{table}{key}"
+            if isinstance(value, Mapping):
+                yield from _assignments(value, f"{dotted}.")
+            else:
+                yield f"{dotted}={value if isinstance(value, str) else _toml_value(value, dotted)}"
+        return
+    is_list = isinstance(overrides, Iterable) and not isinstance(overrides, str)
+    for assignment in overrides if is_list else [None]:
+        if not isinstance(assignment, str | bytes):
+            raise SpecError(
+                "error: overrides must be a dict or a list of strings\n"
+                """  Write them as in {"layout": "packed"} or ["layout=packed"]."""
+            )
+        yield assignment
+
+
+def _toml_pairs(keys: Mapping[str, Any], table: str) -> list[str]:
+    return [
+        f"{json.dumps(str(key), ensure_ascii=False)} = {_toml_value(value, f'{table}{key}')}"
+        for key, value in keys.items()
+    ]
+
+
+def _toml_value(value: object, key: str) -> str:
     if isinstance(value, Mapping):
-        return "{" + to_toml(value).rstrip("\n").replace("\n", ", ") + "}"
-    return json.dumps(value, ensure_ascii=False, default=str)
+        return "{" + ", ".join(_toml_pairs(value, f"{key}.")) + "}"
+    if isinstance(value, list | tuple | range):
+        return "[" + ", ".join(_toml_value(element, key) for element in value) + "]"
+    if isinstance(value, float):
+        return str(float(value))
+    # A path, a Decimal or a number of numpy's has a text of its own.
+    has_text = type(value).__str__ is not object.__str__
+    if isinstance(value, str | int) or (has_text and not isinstance(value, Collection)):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    kind = "None" if value is None else f"of type {type(value).__name__}"
+    raise SpecError(
+        f"{key}: error: this value cannot be {kind}\n  Give a string, a number, a bool, a list or "
+        'a dict. For the default, leave the key out, or override it with "".'
+    )
 
 
 def _read_file(name: str) -> tuple[bytes, str]:

@@ -31,7 +31,7 @@ def save(figure: Figure, path: Path) -> None:
 
 
 def plot_exploration(exploration: Exploration, path: Path) -> None:
-    spec = exploration.spec
+    spec, basis = exploration.spec, exploration.basis
     colours = {name: f"C{index}" for index, name in enumerate(strategies(spec.q))}
     figure = new_figure(10, 4.8)
     by_flash, by_ram = figure.subplots(1, 2, sharey=True)
@@ -40,7 +40,7 @@ def plot_exploration(exploration: Exploration, path: Path) -> None:
             colour = colours[candidate.reduction]
             axes.scatter(
                 cost,
-                candidate.cycles["ntt"],
+                candidate.ranked_cycles,
                 s=60,
                 marker=_MARKERS[candidate.layout],
                 edgecolors=colour,
@@ -50,11 +50,11 @@ def plot_exploration(exploration: Exploration, path: Path) -> None:
     for axes in (by_flash, by_ram):
         tidy(axes)
         axes.grid(color="0.9")
-    by_flash.set_ylim(bottom=0, top=1.08 * max(c.cycles["ntt"] for c in exploration.candidates))
+    by_flash.set_ylim(bottom=0, top=1.08 * max(c.ranked_cycles for c in exploration.candidates))
     by_flash.yaxis.set_major_formatter("{x:,.0f}")
-    by_flash.set_ylabel("cycles of the forward transform")
-    by_flash.set_xlabel("flash of all kernels and tables (bytes)")
-    by_ram.set_xlabel("RAM of a polynomial and the stack (bytes)")
+    by_flash.set_ylabel(f"cycles of {' + '.join(basis.ranked)}")
+    by_flash.set_xlabel(f"flash (bytes):\n{basis.flash}")
+    by_ram.set_xlabel(f"RAM (bytes):\n{basis.ram}")
 
     keys = [Line2D([], [], color=colour, lw=4, label=name) for name, colour in colours.items()]
     keys += [

@@ -3,14 +3,16 @@
 from collections import Counter
 from typing import Any
 
+from nttc.checks import Report
 from nttc.commands.table import Cell, format_table
-from nttc.library import Kernel, Library, Pass
+from nttc.library import Kernel, Pass
 from nttc.spec import Spec
 
 # With two-byte coefficients: a 21-cycle multiplication, a copy, a sum and a difference; and two
 # loads and two stores.
 _FLOOR_PER_BUTTERFLY = 26
 _FLOOR_PER_COEFFICIENT = 8
+_LEAST_SHARE = 0.002
 _USUAL_ORDER = ("multiplication", "addition", "reduction", "memory", "twiddles", "loops")
 
 
@@ -24,21 +26,48 @@ def floor(spec: Spec, memory_pass: Pass) -> int | None:
     )
 
 
-def profile_json(library: Library) -> dict[str, Any]:
+def profile_json(report: Report) -> dict[str, Any]:
+    library = report.library
     return {
-        name: [vars(p) | {"floor": floor(library.spec, p)} for p in kernel.profile]
-        for name, kernel in library.kernels.items()
+        "profile": {
+            name: [vars(p) | {"floor": floor(library.spec, p)} for p in kernel.profile]
+            for name, kernel in library.kernels.items()
+        },
+        "scheme_profile": _scheme_profiles(report),
     }
 
 
-def format_profile(library: Library) -> str:
-    tables = [_format_kernel(library.spec, kernel) for kernel in library.kernels.values()]
-    if library.spec.coeff_bytes == 2:
+def format_profile(report: Report) -> str:
+    spec, kernels = report.library.spec, report.library.kernels.values()
+    tables = [_format_kernel(spec, kernel) for kernel in kernels]
+    if any(floor(spec, p) for kernel in kernels for p in kernel.profile):
         tables.append(
             f"The floor is {_FLOOR_PER_BUTTERFLY} cycles a butterfly, and "
             f"{_FLOOR_PER_COEFFICIENT} a coefficient for each pass over memory."
         )
+    tables += [_format_symbols(name, cycles) for name, cycles in _scheme_profiles(report).items()]
     return "\n\n".join(tables)
+
+
+def _scheme_profiles(report: Report) -> dict[str, dict[str, int]]:
+    """Each function's cycles by the symbol that spent them, the most first."""
+    return {
+        name: dict(Counter(profile).most_common())
+        for name, figures in report.functions.items()
+        if name not in report.library.kernels and (profile := getattr(figures, "profile", None))
+    }
+
+
+def _format_symbols(function: str, cycles: dict[str, int]) -> str:
+    total = sum(cycles.values())
+    shown = {symbol: count for symbol, count in cycles.items() if count >= _LEAST_SHARE * total}
+    if others := len(cycles) - len(shown):
+        shown[f"{others} more"] = total - sum(shown.values())
+    rows: list[list[Cell]] = [
+        [symbol, count, f"{count / total:6.1%}"]
+        for symbol, count in (shown | {"all": total}).items()
+    ]
+    return format_table([function, "cycles", " share"], rows)
 
 
 def _format_kernel(spec: Spec, kernel: Kernel) -> str:

@@ -1,0 +1,65 @@
+"""One function for each command. It returns the exit status."""
+
+import argparse
+import json
+
+import nttc
+from nttc.commands.console import CHECK_FAILED, SUCCESS, show, tell
+from nttc.commands.explore import exploration_json, format_exploration
+from nttc.commands.explore import explore as explore_spec
+from nttc.commands.profile import format_profile, profile_json
+from nttc.commands.summary import format_library, format_report
+from nttc.commands.table import Cell, format_table
+
+
+def build(options: argparse.Namespace) -> int:
+    library = nttc.compile(options.spec, options.set)
+    if options.output is not None:
+        library.write(options.output, force=options.force)
+    if options.emit:
+        show(library.stages[options.emit].rstrip("\n"))
+    elif not options.quiet:
+        show(f"{format_library(library)}\nWrote {len(library.files)} files to {options.output}.")
+    return SUCCESS
+
+
+def check(options: argparse.Namespace) -> int:
+    library = nttc.compile(options.spec, options.set)
+    report = nttc.check(
+        library,
+        trials=options.trials,
+        seed=options.seed,
+        compiler=options.compiler,
+        flags=[f"-O{options.level}"],
+    )
+    if options.json:
+        profile = profile_json(report) if options.profile else {}
+        show(json.dumps(report.as_json() | profile, indent=2))
+    else:
+        if options.profile:
+            show(format_profile(report) + "\n")
+        show(format_report(report))
+    return SUCCESS if report.passed else CHECK_FAILED
+
+
+def explore(options: argparse.Namespace) -> int:
+    exploration = explore_spec(options.spec, options.set, tell)
+    if options.json:
+        show(json.dumps(exploration_json(exploration), indent=2))
+    else:
+        show(format_exploration(exploration))
+    if options.plot:
+        from nttc.commands.plot import plot_exploration  # matplotlib is slow to import.
+
+        plot_exploration(exploration, options.plot)
+    return SUCCESS
+
+
+def list_specs(_: argparse.Namespace) -> int:
+    rows: list[list[Cell]] = []
+    for name, path in nttc.bundled_specs().items():
+        spec = nttc.read_spec(path)
+        summary = path.read_text(encoding="utf-8").partition("\n")[0].removeprefix("#").strip()
+        rows.append([name, str(spec.n), str(spec.q), spec.mcu, summary])
+    show(format_table(["spec", "n", "q", "mcu", ""], rows))
+    return SUCCESS

@@ -1,0 +1,48 @@
+"""The tables that `nttc build` and `nttc check` print."""
+
+from nttc.checks import Figures, Report
+from nttc.commands.table import Cell, format_table
+from nttc.library import Library
+
+
+def heading(library: Library) -> str:
+    spec = library.spec
+    kernels = [library.kernels["ntt"]] if "ntt" in library.kernels else library.kernels.values()
+    strategies = " and ".join(dict.fromkeys(k.strategy for k in kernels if k.strategy))
+    parts = [
+        *([spec.scheme["kind"]] if spec.scheme else []),
+        f"n = {spec.n}, q = {spec.q}",
+        *([f"{strategies} reduction"] if strategies else []),
+        f"{spec.layout} layout",
+        spec.mcu,
+    ]
+    return f"{spec.name}: {', '.join(parts)}"
+
+
+def format_library(library: Library) -> str:
+    kernels = [library.kernels[name] for name in library.exports if name in library.kernels]
+    rows: list[list[Cell]] = [[k.name, k.cycles, k.flash_bytes, k.stack_bytes] for k in kernels]
+    rows += [
+        [name, None, None, library.functions[name].stack_bytes] for name in library.scheme_functions
+    ]
+    lines = [heading(library), "", format_table(["function", "cycles", "flash", "stack"], rows), ""]
+    if library.scheme_functions:
+        lines.append("The scheme's stack is a bound. `nttc check` measures its cycles and flash.")
+    return "\n".join([*lines, *library.notes])
+
+
+def format_report(report: Report) -> str:
+    rows = [_check_row(name, figures) for name, figures in report.functions.items()]
+    rows.append(["all", None, report.flash_bytes, None, None])
+    header = ["function", f"cycles ({report.timing})", "flash", "stack", "time"]
+    verdict = [f"FAILED {failure}" for failure in report.failures] or ["All checks passed."]
+    table = format_table(header, rows)
+    return "\n".join([heading(report.library), "", table, "", *report.notes, *verdict])
+
+
+def _check_row(name: str, figures: Figures) -> list[Cell]:
+    low, high = min(figures.samples), max(figures.samples)
+    time = "variable" if figures.leaks else "constant"
+    if low != high:
+        time = f"{'variable' if figures.leaks else 'independent of secrets'}, {low:,} to {high:,}"
+    return [name, figures.cycles, figures.flash_bytes, figures.stack_bytes, time]

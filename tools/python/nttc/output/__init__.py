@@ -1,0 +1,113 @@
+"""Writes a library's folder. Only what nttc wrote is replaced or removed, and all at once."""
+
+import errno
+import itertools
+import logging
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from nttc.output.origin import Origin, Survey, with_records
+from nttc.output.transaction import commit, locked
+
+_log = logging.getLogger("nttc")
+
+
+class OutputError(FileExistsError):
+    """The folder holds files that are not this library's, where the library's would go."""
+
+
+@dataclass
+class _Plan:
+    removed: list[str] = field(default_factory=list)
+    kept: dict[str, str] = field(default_factory=dict)
+    """The new path of each edited file."""
+    notes: list[str] = field(default_factory=list)
+
+
+def write_library(folder: Path, name: str, files: Mapping[str, str], *, force: bool) -> None:
+    files = with_records(name, files)
+    with locked(folder):
+        plan = _plan(folder, name, files, force)
+        commit(folder, files, plan.removed, plan.kept)
+    for note in plan.notes:
+        _log.warning(note)
+
+
+def _plan(folder: Path, name: str, files: Mapping[str, str], force: bool) -> _Plan:
+    for path in files:
+        _require_room(folder / path)
+    survey = Survey(folder)
+    present = [path for path in files if os.path.lexists(folder / path)]
+    origins = {path: survey.origin(name, path, files[path]) for path in present}
+    foreign = [path for path in present if origins[path] is Origin.FOREIGN]
+
+    displaced = set()
+    for path, other in itertools.product(foreign, sorted(survey.libraries - {name})):
+        origin = survey.origin(other, path, files[path])
+        if origin is Origin.FOREIGN:
+            continue
+        # Libraries that already share a folder go on sharing its build files.
+        if name in survey.libraries:
+            origins[path] = origin
+        else:
+            displaced.add(other)
+    foreign = [path for path in foreign if origins[path] is Origin.FOREIGN]
+    if foreign and not force:
+        raise OutputError(_refusal(folder, foreign, sorted(displaced)))
+
+    plan = _Plan()
+    for path in present:
+        if origins[path] is Origin.EDITED:
+            plan.kept[path] = _unused_name(folder, path)
+            plan.notes.append(
+                f"{folder / path}: note: this file was edited, and is now generated anew\n"
+                f"  Your version is {folder / plan.kept[path]}."
+            )
+    for owner in (name, *sorted(displaced)):
+        for path in sorted(survey.paths(owner) - files.keys()):
+            origins[path] = survey.origin(owner, path)
+            if origins[path] is Origin.EDITED:
+                plan.notes.append(
+                    f"{folder / path}: note: this file was edited, and is no longer generated\n"
+                    "  It stays. Remove it unless you need it."
+                )
+            elif origins[path] is not Origin.FOREIGN:
+                plan.removed.append(path)
+    if unverified := [path for path, origin in origins.items() if origin is Origin.UNVERIFIED]:
+        plan.notes.append(
+            f"{folder}: note: there were no checksums for {', '.join(unverified)}\n"
+            "  They were taken as generated, so any edits to them are gone."
+        )
+    return plan
+
+
+def _require_room(path: Path) -> None:
+    """Not even `force` removes a folder, or a file that stands where a folder belongs."""
+    parent = next(parent for parent in path.parents if os.path.lexists(parent))
+    for code, culprit, applies in (
+        (errno.EISDIR, path, path.is_dir() and not path.is_symlink()),
+        (errno.ENOTDIR, parent, not parent.is_dir()),
+        (errno.EACCES, parent, not os.access(parent, os.W_OK)),
+    ):
+        if applies:
+            raise OSError(code, os.strerror(code), str(culprit))
+
+
+def _unused_name(folder: Path, path: str) -> str:
+    names = (f"{path}.orig{number if number > 1 else ''}" for number in itertools.count(1))
+    return next(name for name in names if not os.path.lexists(folder / name))
+
+
+def _refusal(folder: Path, foreign: list[str], libraries: list[str]) -> str:
+    if libraries:
+        return (
+            f"{folder}: error: this folder holds the library {', '.join(libraries)}, and the build "
+            f"would replace {', '.join(foreign)}\n"
+            "  Give each library its own folder. If you renamed it, add --force to replace it."
+        )
+    return "".join(
+        f"{folder / path}: error: nttc did not write this file, and would replace it\n"
+        for path in foreign
+    ) + ("  Give the library a folder of its own, or add --force to replace what is listed.")
