@@ -21,6 +21,8 @@ class Device:
     has_long_calls: bool
     has_elpm: bool
     has_aes_unit: bool
+    flash_start: int = 0
+    """The byte address at which flash begins."""
 
 
 @functools.cache

@@ -85,6 +85,8 @@ class Library:
     """The names of the functions that it offers, without their prefix."""
     functions: dict[str, Export]
     definitions: dict[str, KernelDefinition]
+    selected: str = ""
+    """The `avr` dialect as instruction selection left it."""
 
     @property
     def scheme_functions(self) -> list[str]:
