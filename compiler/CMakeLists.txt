@@ -9,7 +9,8 @@ add_custom_command(OUTPUT EmbeddedRuntime.cpp
   VERBATIM)
 
 # What needs no MLIR: specs, number theory, parts, schemes and the files of a generated library.
-file(GLOB front_sources CONFIGURE_DEPENDS spec/*.cpp math/*.cpp target/*.cpp scheme/*.cpp library/*.cpp)
+file(GLOB_RECURSE front_sources CONFIGURE_DEPENDS
+  input/*.cpp language/*.cpp spec/*.cpp math/*.cpp target/*.cpp library/*.cpp scheme/*.cpp)
 add_library(NttcFront STATIC ${front_sources} EmbeddedRuntime.cpp)
 target_compile_definitions(NttcFront PRIVATE TOML_EXCEPTIONS=0 NTTC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(NttcFront PUBLIC LLVM)

@@ -1,72 +1,87 @@
 #include "compiler/Compile.h"
 
+#include "compiler/library/Exports.h"
+#include "compiler/library/Names.h"
+#include "compiler/library/Notes.h"
 #include "compiler/library/Sources.h"
-#include "compiler/spec/Words.h"
+#include "compiler/scheme/Scheme.h"
 
 #include "llvm/ADT/STLExtras.h"
 
 namespace nttc {
 namespace {
 
-bool mentions(llvm::StringRef text, llvm::StringRef words) {
-  for (size_t at = text.find(words); at != llvm::StringRef::npos; at = text.find(words, at + 1))
-    if ((at == 0 || !isIdentifierCharacter(text[at - 1])) &&
-        text.substr(at + words.size()).take_while(isIdentifierCharacter).empty())
-      return true;
-  return false;
-}
-
-/// Refuses a function of the spec for whose symbol `isTaken` holds.
-llvm::Error checkSymbols(const Spec &spec, llvm::function_ref<bool(const std::string &)> isTaken) {
-  for (const Function &function : spec.functions)
-    if (isTaken(spec.name + "_" + function.name))
-      return nameIsTaken(function.name, spec.placeOf("functions." + function.name));
+llvm::Error planScheme(const Spec &spec, Library &library) {
+  if (!spec.scheme)
+    return llvm::Error::success();
+  llvm::Expected<SchemePlan> plan = spec.scheme->plan(spec);
+  if (!plan)
+    return plan.takeError();
+  for (const std::string &note : plan->notes)
+    library.notes.push_back(instantiate(spec, note));
+  library.scheme = std::move(*plan);
   return llvm::Error::success();
 }
 
-llvm::Error addScheme(const Spec &spec, const SchemeSpec &scheme, Library &library) {
-  llvm::Expected<SchemePlan> plan =
-      scheme.kind == SchemeSpec::Kind::RingLwe ? planRingLwe(spec) : planMlKem(spec);
-  if (!plan)
-    return plan.takeError();
-  for (std::string &note : plan->notes)
-    note = instantiate(spec, note);
-  library.files = writeSchemeFiles(spec, *plan);
+/// Lazy output saves a reduction in NAME_ntt. Where its values then fill more bytes than q does,
+/// their users may lose more than that, so the kernels of a product are compiled both ways.
+void compareWithCanonical(const Spec &spec, Library &library) {
+  const std::set<std::string> product{"ntt", "mul_ntt", "intt"};
+  if (!spec.storesLazily() || spec.coeffBits() > 8 * (spec.coeffBytes() - 1) ||
+      !llvm::all_of(product, [&](const std::string &name) { return spec.offers(name); }))
+    return;
+  Spec canonical = spec;
+  canonical.lazyOutput = false;
+  llvm::Expected<Kernels> kernels = compileKernels(canonical, {.wanted = product});
+  // If they do not fit a budget, lazy output has paid.
+  if (!kernels)
+    llvm::consumeError(kernels.takeError());
+  else if (std::optional<std::string> note = noteLazyOutput(library.kernels, *kernels))
+    library.notes.push_back(*note);
+}
 
-  std::string text = instantiate(spec, plan->declarations);
-  for (const Function &kernel : plan->kernels.schemeFunctions)
-    text += " " + spec.name + "_" + kernel.name;
-  for (const std::string &contents : llvm::make_second_range(library.files))
-    text += " " + contents;
-  library.scheme = std::move(*plan);
-  return checkSymbols(spec, [&](const std::string &symbol) { return mentions(text, symbol); });
+void writeFiles(const Spec &spec, Library &library) {
+  Files &files = library.files;
+  const std::string stem = "src/" + spec.name;
+  if (library.scheme &&
+      llvm::any_of(library.exports, [](const Export &each) { return each.ofScheme; }))
+    files = writeSchemeFiles(spec, *library.scheme);
+  files[stem + ".h"] = writeHeader(spec, library);
+  files[stem + ".S"] = writeAssembly(spec, library);
+  if (hasRuntime(spec))
+    files[stem + "_kernels.h"] = writeKernelsHeader(spec, library);
+  if (spec.selfTest && spec.offers("self_test"))
+    files[stem + "_self_test.c"] = writeSelfTest(spec);
+  if (sketchHeader(spec) != spec.name + ".h")
+    files["src/" + sketchHeader(spec)] = runtimeFile(spec, "library/header_sketch.h.in");
+  files.merge(writeBuildFiles(spec, files));
 }
 
 } // namespace
 
 llvm::Expected<Library> compile(const Spec &spec) {
   Library library;
-  if (spec.scheme)
-    if (llvm::Error error = addScheme(spec, *spec.scheme, library))
+  for (auto *step : {planScheme, chooseExports})
+    if (llvm::Error error = step(spec, library))
       return error;
-  llvm::Expected<Kernels> kernels =
-      compileKernels(spec, library.scheme ? library.scheme->kernels : KernelRequest{});
+  if (llvm::Error error = checkSymbols(spec, library))
+    return error;
+
+  llvm::Expected<Kernels> kernels = compileKernels(spec, requestKernels(spec, library));
   if (!kernels)
     return kernels.takeError();
   library.kernels = std::move(*kernels);
+  for (Export &each : library.exports) {
+    each.totalStackBytes = std::max(each.stackBytes + deepestStack(library.kernels, each.kernels),
+                                    each.stackBytesBesideKernels);
+    each.stackMacro = stackMacro(spec, each.name);
+  }
 
-  std::string header = writeHeader(spec, library);
-  // A name in capitals can give a function the name of a macro.
-  if (llvm::Error error = checkSymbols(
-          spec, [&](const std::string &symbol) { return mentions(header, "#define " + symbol); }))
-    return error;
-
-  std::string stem = "src/" + spec.name;
-  library.files[stem + ".h"] = header;
-  library.files[stem + ".S"] = writeAssembly(spec, library.kernels);
-  if (spec.selfTest)
-    library.files[stem + "_self_test.c"] = writeSelfTest(spec);
-  library.files.merge(writeBuildFiles(spec, library.files));
+  for (const auto &notes :
+       {noteMemory(spec, library), noteClashes(spec, library), noteIdleKeys(spec)})
+    llvm::append_range(library.notes, notes);
+  compareWithCanonical(spec, library);
+  writeFiles(spec, library);
   return library;
 }
 

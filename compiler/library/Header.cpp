@@ -1,6 +1,8 @@
+#include "compiler/library/Exports.h"
+#include "compiler/library/Names.h"
 #include "compiler/library/Sources.h"
-#include "compiler/spec/Words.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -22,16 +24,18 @@ std::string listParameters(const Spec &spec) {
   word("name", spec.name);
   number("n", spec.n);
   number("q", spec.q);
-  word("wrap", spec.cyclic ? "cyclic" : "negacyclic");
+  word("wrap", nameOf(spec.cyclic, kWrapNames));
   number("layers", spec.layers);
   number("root", spec.root);
-  word("order", spec.naturalOrder ? "natural" : "bit-reversed");
-  word("output", spec.lazyOutput ? "lazy" : "canonical");
+  word("order", nameOf(spec.naturalOrder, kOrderNames));
+  word("output", nameOf(spec.lazyOutput, kOutputNames));
   word("reduction", spec.reduction);
   word("layout", layoutName(spec.layout));
   word("mcu", spec.device.name);
-  word("optimize", spec.optimizeSize ? "size" : "speed");
-  word("tables", spec.farTables ? "far" : "near");
+  word("optimize", nameOf(spec.optimizeSize, kOptimizeNames));
+  word("tables", nameOf(spec.farTables, kTablesNames));
+  if (spec.exports)
+    text += "     exports = [\"" + llvm::join(*spec.exports, "\", \"") + "\"]\n";
   if (spec.flashBudget)
     number("budget.flash", *spec.flashBudget);
   if (spec.stackBudget)
@@ -58,10 +62,9 @@ std::string tabulateKernels(const Kernels &kernels) {
 }
 
 std::string defineTransform(const Spec &spec) {
-  unsigned block = spec.n >> spec.layers;
-  std::string exponent = spec.naturalOrder ? "i" : "p(i)";
-  if (!spec.cyclic)
-    exponent = "(2 " + exponent + " + 1)";
+  const Transform transform = spec.transform();
+  const unsigned block = transform.blockSize();
+  const std::string exponent = transform.exponentFormula();
   std::string text =
       block == 1
           ? formatv("Value i of the result is the input at x = {0}^{1}", spec.root, exponent).str()
@@ -79,58 +82,83 @@ std::string defineTransform(const Spec &spec) {
   return text + ".";
 }
 
-/// A name for a parameter that is neither a keyword nor likely to be a macro.
-std::string parameterName(const Function &function, const Argument &argument) {
-  std::string name = argument.name;
-  auto isTaken = [&] {
-    return llvm::any_of(function.arguments,
-                        [&](const Argument &other) { return other.name == name; });
+std::string defineStackMacros(const Spec &spec, const Library &library) {
+  // Functions whose names differ only in case share a macro.
+  llvm::MapVector<std::string, unsigned, std::map<std::string, unsigned>> macros;
+  auto bound = [&](const std::string &macro, unsigned bytes) {
+    macros[macro] = std::max(macros[macro], bytes);
   };
-  if (name == "r" || isKeyword(name) || !llvm::isLower(name.front()) || name.ends_with("_t"))
-    while (isTaken())
-      name += '_';
-  return name;
+  for (const Export &each : library.exports) {
+    bound(each.stackMacro, each.totalStackBytes);
+    // The runtime reads the usual name, even where a function takes it from the firmware.
+    if (each.ofScheme)
+      bound(macroName(spec, each.name + "_STACK_BYTES"), each.totalStackBytes);
+  }
+  std::string text;
+  for (const auto &[macro, bytes] : macros)
+    text += formatv("#define {0} {1}\n", macro, bytes);
+  return text;
+}
+
+std::string declareScheme(const Spec &spec, const Library &library, const SchemePlan &plan) {
+  unsigned deepest = 0;
+  std::string exports;
+  for (const PublicFunction &function : plan.functions) {
+    exports += formatv("#define {0} {1}\n", macroName(spec, "EXPORTS_" + function.name),
+                       spec.offers(function.name) ? 1 : 0);
+    if (spec.offers(function.name))
+      deepest = std::max(deepest, deepestStack(library.kernels, function.kernels));
+  }
+  return runtimeFile(spec, "library/header_scheme.h.in",
+                     {{"@EXPORTS@", exports},
+                      {"@KERNEL_STACK@", std::to_string(deepest)},
+                      {"@DECLARATIONS@", plan.declarations}});
 }
 
 std::string declareFunctions(const Spec &spec) {
   std::string text;
   for (const Function &function : spec.functions) {
-    text +=
-        formatv("\n/* {0} */\nvoid {1}_{2}({1}_poly *r", function.text, spec.name, function.name);
-    for (const Argument &argument : function.arguments)
-      text +=
-          formatv(", const {0} *{1}",
-                  argument.storage.kind == Storage::Kind::Small ? "int8_t" : spec.name + "_poly",
-                  parameterName(function, argument));
-    text += ");\n";
+    if (!spec.offers(function.name))
+      continue;
+    text += "\n";
+    // A macro of the library gives way to a function of its name.
+    if (symbolName(spec, function.name) == macroName(spec, function.name))
+      text += "#undef " + symbolName(spec, function.name) + "\n";
+    text += declareKernel(spec, function);
   }
-  return text;
-}
-
-std::string declareScheme(const Spec &spec, const Kernels &kernels, const SchemePlan &plan) {
-  unsigned deepest = 0;
-  for (const KernelReport &report : kernels.reports)
-    if (llvm::none_of(spec.functions, [&](const Function &own) { return own.name == report.name; }))
-      deepest = std::max(deepest, report.stackBytes);
-  return instantiate(spec, "\n/* The most stack that a kernel of the scheme takes. */\n"
-                           "#define NTTC_NAME_KERNEL_STACK_BYTES " +
-                               std::to_string(deepest) + "\n\n" + plan.declarations);
-}
-
-uint64_t transformMax(const Kernels &kernels) {
-  return llvm::find_if(kernels.reports,
-                       [](const KernelReport &report) { return report.name == "ntt"; })
-      ->resultMax;
+  if (text.empty() || !hasRuntime(spec))
+    return text;
+  return "\n/* The library's own C does not see these, so its names need not avoid them. */\n"
+         "#ifndef " +
+         macroName(spec, "IN_RUNTIME") + "\n" + text + "\n#endif\n";
 }
 
 } // namespace
 
+bool hasRuntime(const Spec &spec) {
+  return spec.scheme || (spec.selfTest && spec.offers("self_test"));
+}
+
+std::string writeKernelsHeader(const Spec &spec, const Library &library) {
+  std::string declarations;
+  for (const Function &kernel : library.definitions)
+    if (llvm::none_of(library.exports,
+                      [&](const Export &each) { return each.name == kernel.name; }))
+      declarations += "\n" + declareKernel(spec, kernel);
+  return runtimeFile(spec, "library/header_kernels.h.in", {{"@DECLARATIONS@", declarations}});
+}
+
 std::string writeHeader(const Spec &spec, const Library &library) {
-  std::string declarations = declareFunctions(spec);
-  if (spec.selfTest)
+  std::string declarations;
+  if (spec.selfTest && spec.offers("self_test"))
     declarations += "\n" + runtimeFile(spec, "library/self_test.h.in");
   if (library.scheme)
-    declarations += declareScheme(spec, library.kernels, *library.scheme);
+    declarations += "\n" + declareScheme(spec, library, *library.scheme);
+  declarations += declareFunctions(spec);
+  const KernelReport *transform = findReport(library.kernels, "ntt");
+  // Without NAME_ntt, a lazy transform comes from elsewhere, and may hold any value.
+  const uint64_t largestValue =
+      spec.storesLazily() ? (uint64_t{1} << (8 * spec.coeffBytes())) - 1 : spec.q - 1;
   return runtimeFile(
       spec, "library/header.h.in",
       {{"@VERSION@", NTTC_VERSION},
@@ -143,7 +171,7 @@ std::string writeHeader(const Spec &spec, const Library &library) {
        {"@LAYERS@", std::to_string(spec.layers)},
        {"@ROOT@", std::to_string(spec.root)},
        {"@BITS@", std::to_string(spec.coeffBits())},
-       {"@NTT_MAX@", std::to_string(transformMax(library.kernels))},
+       {"@NTT_MAX@", std::to_string(transform == nullptr ? largestValue : transform->resultMax)},
        {"@COEFF@", spec.coeffBytes() == 2 ? "uint16_t" : "uint32_t"},
        {"@LAYOUT@",
         runtimeFile(spec, "library/layout_" + layoutName(spec.layout).str() + ".h.in",
@@ -153,6 +181,7 @@ std::string writeHeader(const Spec &spec, const Library &library) {
                                       ? spec.name + "_reduce_coeff(&value);\n  return value;"
                                       : "return value;"}})},
        {"@REDUCE@", spec.storesLazily() ? runtimeFile(spec, "library/reduce_coeff.h.in") : ""},
+       {"@STACK@", defineStackMacros(spec, library)},
        {"@TRANSFORM@", defineTransform(spec)},
        {"@DECLARATIONS@", declarations}});
 }

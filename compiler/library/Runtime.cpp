@@ -1,9 +1,29 @@
 #include "compiler/library/Runtime.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ErrorHandling.h"
 
 namespace nttc {
+namespace {
+
+std::string keepExported(const Spec &spec, llvm::StringRef text) {
+  std::string kept;
+  bool keeps = true;
+  for (llvm::StringRef line : llvm::split(text, '\n')) {
+    if (line.consume_front("@IF_EXPORTED "))
+      keeps = llvm::any_of(llvm::split(line.rtrim('@'), ' '),
+                           [&](llvm::StringRef name) { return spec.offers(name); });
+    else if (line == "@END@")
+      keeps = true;
+    else if (keeps)
+      kept += line.str() + '\n';
+  }
+  kept.pop_back();
+  return kept;
+}
+
+} // namespace
 
 std::string instantiate(const Spec &spec, llvm::StringRef text, Replacements further) {
   further["nttc_name"] = spec.name;
@@ -27,7 +47,7 @@ std::string runtimeFile(const Spec &spec, llvm::StringRef path, const Replacemen
   auto found = embeddedRuntime().find(path);
   if (found == embeddedRuntime().end())
     llvm::reportFatalInternalError("nttc was built without runtime/" + path);
-  return instantiate(spec, found->second, further);
+  return instantiate(spec, keepExported(spec, found->second), further);
 }
 
 } // namespace nttc

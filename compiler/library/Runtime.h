@@ -18,7 +18,8 @@ const std::map<std::string_view, std::string_view> &embeddedRuntime();
 /// What it puts in is not searched again.
 std::string instantiate(const Spec &spec, llvm::StringRef text, Replacements further = {});
 
-/// The instantiated file at `path` below runtime/, which must exist.
+/// The instantiated file at `path` below runtime/, which must exist. Lines between
+/// `@IF_EXPORTED a b@` and `@END@` are kept only if the library offers one of those functions.
 std::string runtimeFile(const Spec &spec, llvm::StringRef path, const Replacements &further = {});
 
 } // namespace nttc

@@ -18,32 +18,17 @@ std::string checksum(const Polynomial &polynomial) {
   return llvm::formatv("{0:x8}ul", sum);
 }
 
-/// `polynomial` modulo x^degree - constant, by Horner's rule.
-Polynomial remainder(const Polynomial &polynomial, size_t degree, int64_t constant, int64_t q) {
-  Polynomial rest(degree);
-  for (size_t index = polynomial.size(); index-- > 0;) {
-    int64_t &value = rest[index & (degree - 1)];
-    value = ((value * constant) + polynomial[index]) % q;
-  }
-  return rest;
-}
-
-Polynomial transform(const Spec &spec, const Polynomial &polynomial) {
-  Polynomial result;
-  for (unsigned block = 0; block < 1U << spec.layers; ++block) {
-    unsigned position = spec.naturalOrder ? block : reverseBits(block, spec.layers);
-    int64_t constant = powMod(spec.root, spec.cyclic ? position : (2 * position) + 1, spec.q);
-    llvm::append_range(result, remainder(polynomial, spec.n >> spec.layers, constant, spec.q));
-  }
-  return result;
-}
-
 Polynomial square(const Spec &spec, const Polynomial &polynomial) {
-  Polynomial product(size_t{2} * spec.n);
+  Polynomial product(spec.n);
   for (unsigned i = 0; i < spec.n; ++i)
-    for (unsigned j = 0; j < spec.n; ++j)
-      product[i + j] += polynomial[i] * polynomial[j] % spec.q;
-  return remainder(product, spec.n, spec.cyclic ? 1 : spec.q - 1, spec.q);
+    for (unsigned j = 0; j < spec.n; ++j) {
+      const int64_t term = polynomial[i] * polynomial[j];
+      int64_t &sum = product[(i + j) % spec.n];
+      sum = (i + j < spec.n || spec.cyclic ? sum + term : sum - term) % spec.q;
+    }
+  for (int64_t &value : product)
+    value = residue(value, spec.q);
+  return product;
 }
 
 } // namespace
@@ -60,8 +45,8 @@ std::string writeSelfTest(const Spec &spec) {
   for (int64_t &value : doubled)
     value = 2 * value % spec.q;
   return runtimeFile(spec, "library/self_test.c.in",
-                     {{"@NTT@", checksum(transform(spec, input))},
-                      {"@MUL_NTT@", checksum(transform(spec, squared))},
+                     {{"@NTT@", checksum(spec.transform().apply(input))},
+                      {"@MUL_NTT@", checksum(spec.transform().apply(squared))},
                       {"@INTT@", checksum(squared)},
                       {"@ADD@", checksum(doubled)},
                       {"@SUB@", checksum(Polynomial(spec.n))}});

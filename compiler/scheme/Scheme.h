@@ -1,29 +1,38 @@
-// What a scheme adds to a library.
+// What every scheme implements. docs/adding-a-scheme.md walks through it.
 #pragma once
 
-#include "compiler/pipeline/Kernels.h"
-
-#include "llvm/Support/JSON.h"
+#include "compiler/library/SchemePlan.h"
+#include "compiler/spec/SchemeKeys.h"
 
 namespace nttc {
 
-/// In all of this text, and in the files under runtime/, `NTTC_NAME` stands for the library's name
-/// in upper case and `nttc_name` for the name as written.
-struct SchemePlan {
-  KernelRequest kernels;
-  /// Paths below runtime/, such as "keccak/keccak.S", which is written as src/NAME_keccak.S.
-  std::vector<std::string> runtimeFiles;
-  /// Further files by path below the output folder: parameters, tables, examples.
-  std::map<std::string, std::string> generatedFiles;
-  /// Sizes, prototypes and warnings for NAME.h.
-  std::string declarations;
-  /// Lines that `nttc build` prints, such as the failure rate.
-  std::vector<std::string> notes;
-  /// Sizes and computed figures, for `nttc check` and Python.
-  llvm::json::Object facts;
+/// A scheme with the values of its keys.
+class Scheme {
+public:
+  Scheme() = default;
+  Scheme(const Scheme &) = delete;
+  Scheme(Scheme &&) = delete;
+  Scheme &operator=(const Scheme &) = delete;
+  Scheme &operator=(Scheme &&) = delete;
+  virtual ~Scheme() = default;
+
+  /// The keys of [scheme], with `kind` and with every default filled in.
+  [[nodiscard]] virtual llvm::json::Object describe() const = 0;
+
+  /// Refuses a spec on which the scheme cannot work.
+  [[nodiscard]] virtual llvm::Expected<SchemePlan> plan(const Spec &spec) const = 0;
 };
 
-llvm::Expected<SchemePlan> planRingLwe(const Spec &spec);
-llvm::Expected<SchemePlan> planMlKem(const Spec &spec);
+/// The registry.
+llvm::ArrayRef<SchemeFamily> allSchemes();
+
+struct KernelDefinition {
+  llvm::StringRef name;
+  /// In the language of [functions].
+  llvm::StringRef text;
+};
+
+llvm::Expected<std::vector<Function>> parseKernels(const Spec &spec, const Scope &scope,
+                                                   llvm::ArrayRef<KernelDefinition> definitions);
 
 } // namespace nttc

@@ -1,6 +1,6 @@
 #include "compiler/spec/Decode.h"
 
-#include "compiler/spec/Words.h"
+#include "compiler/input/Words.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/ConvertUTF.h"

@@ -1,7 +1,7 @@
 // From the bytes of a file, as an editor saved them, to text that is safe to parse as TOML.
 #pragma once
 
-#include "compiler/spec/InputError.h"
+#include "compiler/input/InputError.h"
 
 namespace nttc {
 

@@ -1,6 +1,6 @@
 #include "compiler/spec/KeyReader.h"
 
-#include "compiler/spec/Words.h"
+#include "compiler/input/Words.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -55,6 +55,15 @@ void KeyReader::refuseKey(llvm::StringRef key, const Place &place,
     llvm::append_range(siblings, kTables);
   failAt(place, "unknown key " + quote(key),
          didYouMean(leaf, siblings) + "the keys here are " + llvm::join(siblings, ", "));
+}
+
+void KeyReader::overrideTogether(const std::string &first, const std::string &second) {
+  if (!settings.contains(first) || !settings.contains(second))
+    return;
+  const size_t a = settings.at(first).precedence;
+  const size_t b = settings.at(second).precedence;
+  if (a != b)
+    settings.erase(a < b ? first : second);
 }
 
 bool KeyReader::has(const std::string &key) const {
@@ -116,6 +125,21 @@ std::optional<double> KeyReader::positiveReal(const std::string &key) {
   fail(key, key + " must be a positive number, not " + quote(*written),
        "write it with a decimal point, as in 11.31");
   return std::nullopt;
+}
+
+std::optional<std::vector<std::string>> KeyReader::list(const std::string &key) {
+  if (!has(key))
+    return std::nullopt;
+  const Setting &setting = settings.at(key);
+  llvm::SmallVector<llvm::StringRef> words(setting.items.begin(), setting.items.end());
+  if (setting.kind == Setting::Kind::Text)
+    llvm::SplitString(setting.text, words, "[],\"' \t\n");
+  else if (setting.kind != Setting::Kind::List)
+    fail(key, quote(key) + " takes a list of names", "write it as in [\"ntt\", \"intt\"]");
+  std::vector<std::string> names;
+  for (llvm::StringRef word : words)
+    names.push_back(word.trim().str());
+  return names;
 }
 
 unsigned KeyReader::choice(const std::string &key, llvm::ArrayRef<llvm::StringRef> choices) {

@@ -11,10 +11,13 @@ namespace nttc {
 /// A key that is absent or wrong has no value.
 class KeyReader {
 public:
-  KeyReader(const Settings &settings, Place file) : settings(settings), file(std::move(file)) {}
+  KeyReader(Settings settings, Place file) : settings(std::move(settings)), file(std::move(file)) {}
 
   /// Refuses every key but `known` and those of [functions].
   void allowOnly(llvm::ArrayRef<llvm::StringRef> known);
+
+  /// Two keys name one quantity, so an override of either replaces both.
+  void overrideTogether(const std::string &first, const std::string &second);
 
   [[nodiscard]] bool has(const std::string &key) const;
   [[nodiscard]] bool hasTable(const std::string &name) const;
@@ -22,6 +25,8 @@ public:
   std::optional<int64_t> integer(const std::string &key);
   std::optional<unsigned> integerIn(const std::string &key, unsigned least, unsigned most);
   std::optional<double> positiveReal(const std::string &key);
+  /// Names: an array of strings, or one string with commas, brackets and quotes being optional.
+  std::optional<std::vector<std::string>> list(const std::string &key);
   /// The index of the value among `choices`. The first is the default.
   unsigned choice(const std::string &key, llvm::ArrayRef<llvm::StringRef> choices);
 
@@ -39,7 +44,7 @@ private:
   void failAt(const Place &place, const llvm::Twine &cause, const llvm::Twine &remedy);
   void refuseKey(llvm::StringRef key, const Place &place, llvm::ArrayRef<llvm::StringRef> known);
 
-  const Settings &settings;
+  Settings settings;
   Place file;
   std::optional<Failure> failure;
 };

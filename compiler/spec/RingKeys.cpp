@@ -22,10 +22,12 @@ unsigned fewestLayers(const Spec &spec) {
   return std::max(1, std::countr_zero(spec.n) - kLog2LargestBlock);
 }
 
-unsigned log2RootOrder(const Spec &spec, unsigned layers) { return layers + (spec.cyclic ? 0 : 1); }
-
 int64_t rootOrder(const Spec &spec, unsigned layers) {
-  return int64_t{1} << log2RootOrder(spec, layers);
+  return Transform::orderFor(layers, spec.cyclic);
+}
+
+unsigned log2RootOrder(const Spec &spec, unsigned layers) {
+  return std::countr_zero(Transform::orderFor(layers, spec.cyclic));
 }
 
 std::string primesNear(const Spec &spec, unsigned layers) {
@@ -51,9 +53,9 @@ void readDegree(KeyReader &keys, Spec &spec) {
   else if (*n < kSmallestDegree)
     keys.fail("n", formatv("n = {0} is too small", *n), "give a power of two from 4 to 4096");
   else if (auto degree = static_cast<unsigned>(*n); !std::has_single_bit(degree))
-    keys.fail(
-        "n", formatv("n = {0} is not a power of two", degree),
-        formatv("the nearest are {0} and {1}", std::bit_floor(degree), std::bit_ceil(degree)));
+    keys.fail("n", formatv("n = {0} is not a power of two", degree),
+              formatv("the nearest are {0} and {1}. Another n is another ring, with other results",
+                      std::bit_floor(degree), std::bit_ceil(degree)));
   else
     spec.n = degree;
 }
@@ -79,7 +81,8 @@ void readModulusAndLayers(KeyReader &keys, Spec &spec) {
   }
   spec.q = *q;
   auto refuse = [&](const std::string &key, const llvm::Twine &reason) {
-    keys.fail(key, "q = " + llvm::Twine(*q) + " " + reason, suggestPrimes(spec, layers));
+    keys.fail(key, "q = " + llvm::Twine(*q) + " " + reason,
+              suggestPrimes(spec, layers) + ". Another q is another ring, with other results");
   };
   if (*q >= kModulusLimit)
     refuse("q", "is too large: it must be below 2^31");
@@ -116,37 +119,14 @@ void readRoot(KeyReader &keys, Spec &spec) {
                     spec.root, spec.q,
                     actual ? std::to_string(int64_t{1} << *actual) : "not a power of two",
                     spec.layers, spec.cyclic ? "cyclic" : "negacyclic", int64_t{1} << wanted),
-            remedy);
-}
-
-void fixMlKemRing(KeyReader &keys, Spec &spec) {
-  auto refuse = [&](const std::string &key, const std::string &value) {
-    keys.fail(key, "ML-KEM fixes " + key + " = " + value, "leave " + key + " out");
-  };
-  auto fix = [&](const std::string &key, int64_t value) {
-    if (keys.integer(key).value_or(value) != value)
-      refuse(key, std::to_string(value));
-    return value;
-  };
-  spec.n = fix("n", 256);
-  spec.q = fix("q", 3329);
-  spec.layers = fix("layers", 7);
-  spec.root = fix("root", 17);
-  if (spec.cyclic)
-    refuse("wrap", "\"negacyclic\"");
-  if (spec.naturalOrder)
-    refuse("order", "\"bit-reversed\"");
+            remedy + ". Another root gives another transform");
 }
 
 } // namespace
 
 void readRing(KeyReader &keys, Spec &spec) {
-  spec.cyclic = keys.choice("wrap", {"negacyclic", "cyclic"}) != 0;
-  spec.naturalOrder = keys.choice("order", {"bit-reversed", "natural"}) != 0;
-  if (spec.scheme && spec.scheme->kind != SchemeSpec::Kind::RingLwe) {
-    fixMlKemRing(keys, spec);
-    return;
-  }
+  spec.cyclic = keys.choice("wrap", kWrapNames) != 0;
+  spec.naturalOrder = keys.choice("order", kOrderNames) != 0;
   for (auto *step : {readDegree, readModulusAndLayers, readRoot})
     if (!keys.failed())
       step(keys, spec);

@@ -6,7 +6,7 @@
 
 namespace nttc {
 
-/// Fills in n, q, wrap, layers, root and order. `spec.scheme` is known, and may fix them.
+/// Fills in n, q, wrap, layers, root and order.
 void readRing(KeyReader &keys, Spec &spec);
 
 } // namespace nttc

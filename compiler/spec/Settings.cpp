@@ -1,8 +1,9 @@
 #include "compiler/spec/Settings.h"
 
+#include "compiler/input/Words.h"
 #include "compiler/spec/Decode.h"
-#include "compiler/spec/Words.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/Support/Format.h"
 
@@ -13,6 +14,10 @@
 
 namespace nttc {
 namespace {
+
+/// Each key is held with its tables' names and its file's, so these bound time and memory.
+constexpr size_t kLongestKey = 256;
+constexpr size_t kMostKeys = 1000;
 
 std::string foldKey(llvm::StringRef key) {
   if (key.starts_with_insensitive(kFunctionsPrefix))
@@ -33,6 +38,14 @@ public:
   llvm::Error flatten(const toml::table &table, const std::string &prefix, Settings &settings) {
     for (const auto &[key, node] : table) {
       std::string dotted = foldKey(prefix + std::string(key.str()));
+      if (dotted.size() > kLongestKey)
+        return inputError(placeOf(key.source()), "the key " + quote(dotted) + " is too long",
+                          "no key of a spec is longer than a few words; check that this is the "
+                          "right file");
+      if (settings.size() == kMostKeys)
+        return inputError(placeOf(key.source()),
+                          "the spec has over " + llvm::Twine(kMostKeys) + " keys",
+                          "a spec is a few lines of TOML; check that this is the right file");
       auto [entry, isNew] = settings.emplace(dotted, describe(key, node));
       if (!isNew && (!node.is_table() || entry->second.kind != Setting::Kind::Table))
         return inputError(placeOf(key.source()),
@@ -59,6 +72,11 @@ private:
       llvm::raw_string_ostream(setting.text) << llvm::format("%.15g", real->get());
     } else if (const auto *boolean = node.as_boolean()) {
       setting.text = boolean->get() ? "true" : "false";
+    } else if (const toml::array *array = node.as_array();
+               array != nullptr && (array->empty() || array->is_homogeneous<std::string>())) {
+      setting.kind = Setting::Kind::List;
+      for (const toml::node &item : *array)
+        setting.items.push_back(item.as_string()->get());
     } else {
       setting.kind = node.is_table() ? Setting::Kind::Table : Setting::Kind::Other;
     }
@@ -78,27 +96,22 @@ private:
   llvm::SmallVector<llvm::StringRef> lines;
 };
 
-llvm::Error applyOverride(llvm::StringRef assignment, Settings &settings) {
+llvm::Error applyOverride(llvm::StringRef assignment, size_t precedence, Settings &settings) {
   Place place{"--set " + quote(assignment)};
   auto [written, value] = assignment.split('=');
   std::string key = foldKey(written.trim());
   if (key.empty() || !assignment.contains('='))
     return inputError(place, "an override needs a key and a value",
                       "write it as in --set layout=packed or --set budget.flash=4096");
-  // The two name one quantity, so either overrides both.
-  if (key == "scheme.s" || key == "scheme.sigma") {
-    settings.erase("scheme.s");
-    settings.erase("scheme.sigma");
-  }
   value = value.trim();
   if (value.empty()) {
     std::erase_if(settings, [&](const auto &entry) { return entry.first.starts_with(key + "."); });
-    settings[key] = {Setting::Kind::Default, "", place, place, place};
+    settings[key] = {Setting::Kind::Default, "", place, place, place, {}, precedence};
     return llvm::Error::success();
   }
   if (value.size() >= 2 && value.front() == value.back() && (value[0] == '"' || value[0] == '\''))
     value = value.drop_front().drop_back();
-  settings[key] = {Setting::Kind::Text, value.str(), place, place, place};
+  settings[key] = {Setting::Kind::Text, value.str(), place, place, place, {}, precedence};
   return llvm::Error::success();
 }
 
@@ -119,8 +132,8 @@ llvm::Expected<Settings> readSettings(llvm::StringRef bytes, llvm::StringRef fil
   Settings settings;
   if (llvm::Error error = flattener.flatten(parsed.table(), "", settings))
     return error;
-  for (const std::string &assignment : overrides)
-    if (llvm::Error error = applyOverride(assignment, settings))
+  for (auto [index, assignment] : llvm::enumerate(overrides))
+    if (llvm::Error error = applyOverride(assignment, index + 1, settings))
       return error;
   return settings;
 }

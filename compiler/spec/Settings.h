@@ -1,11 +1,12 @@
 // The keys of a spec and of its overrides, before they have a meaning.
 #pragma once
 
-#include "compiler/spec/InputError.h"
+#include "compiler/input/InputError.h"
 
 #include "llvm/ADT/ArrayRef.h"
 
 #include <map>
+#include <vector>
 
 namespace nttc {
 
@@ -14,7 +15,8 @@ struct Setting {
     Text,    ///< A string, or the value of an override.
     Literal, ///< A number or a boolean.
     Table,
-    Other,   ///< An array, a date or a time.
+    List,    ///< An array of strings.
+    Other,   ///< Another array, a date or a time.
     Default, ///< Taken back by an override without a value.
   };
   Kind kind = Kind::Text;
@@ -24,6 +26,9 @@ struct Setting {
   Place valuePlace;
   /// Of the first character inside a string's quotes.
   Place textPlace;
+  std::vector<std::string> items;
+  /// 0 in the file, and from 1 for each override in turn.
+  size_t precedence = 0;
 };
 
 /// By dotted key, in lower case but for the names of functions.

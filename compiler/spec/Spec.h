@@ -1,13 +1,16 @@
 // A spec, checked and with every default filled in.
 #pragma once
 
-#include "compiler/spec/Function.h"
-#include "compiler/spec/InputError.h"
+#include "compiler/input/InputError.h"
+#include "compiler/language/Scope.h"
+#include "compiler/math/Transform.h"
 #include "compiler/target/Device.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,19 +23,19 @@ inline llvm::StringRef layoutName(Layout layout) {
   return kLayoutNames.at(static_cast<size_t>(layout));
 }
 
-struct SchemeSpec {
-  enum class Kind : uint8_t { RingLwe, MlKem512, MlKem768, MlKem1024 };
-  enum class Sampler : uint8_t { Cdt, KnuthYao, Binomial };
-  enum class Prng : uint8_t { Aes128, Aes256, Aes128Hw };
-  Kind kind = Kind::RingLwe;
-  double s = 0;
-  Sampler sampler = Sampler::Cdt;
-  unsigned precision = 40;
-  Prng prng = Prng::Aes128;
-  unsigned dropBits = 0;
-  unsigned redundancy = 1;
-  std::string aSeed = "nttc";
-};
+/// The values of the keys that have two. The first is the default.
+using Choices = std::array<llvm::StringRef, 2>;
+constexpr Choices kWrapNames{"negacyclic", "cyclic"};
+constexpr Choices kOrderNames{"bit-reversed", "natural"};
+constexpr Choices kOutputNames{"canonical", "lazy"};
+constexpr Choices kOptimizeNames{"speed", "size"};
+constexpr Choices kTablesNames{"near", "far"};
+inline llvm::StringRef nameOf(bool second, const Choices &names) {
+  return second ? names.back() : names.front();
+}
+
+/// What [scheme] asks for: see compiler/scheme/Scheme.h.
+class Scheme;
 
 struct Spec {
   std::string name;
@@ -54,7 +57,12 @@ struct Spec {
   /// Whether the library has a known-answer test for the device.
   bool selfTest = false;
   std::vector<Function> functions;
-  std::optional<SchemeSpec> scheme;
+  /// Null for a ring alone.
+  std::shared_ptr<const Scheme> scheme;
+  /// The functions that the library offers, if not all. `compile` checks the names.
+  std::optional<std::vector<std::string>> exports;
+  /// For the listings of Arduino and PlatformIO: printable ASCII without spaces, or empty.
+  std::string url;
   /// Where each dotted key's value was written. The empty key is the file.
   std::map<std::string, Place> places;
 
@@ -64,6 +72,10 @@ struct Spec {
     if (found == places.end())
       found = places.find("");
     return found == places.end() ? Place{} : found->second;
+  }
+  /// Whether `exports` lets the library offer a function of this name.
+  [[nodiscard]] bool offers(llvm::StringRef function) const {
+    return !exports || std::ranges::find(*exports, function) != exports->end();
   }
   /// ceil(log2 q).
   [[nodiscard]] unsigned coeffBits() const { return std::bit_width(static_cast<uint64_t>(q)); }
@@ -75,10 +87,15 @@ struct Spec {
   }
   /// Whether NAME_ntt may leave values of q or more. A packed polynomial has no room for them.
   [[nodiscard]] bool storesLazily() const { return lazyOutput && layout != Layout::Packed; }
+  [[nodiscard]] Transform transform() const { return {n, q, root, layers, cyclic, naturalOrder}; }
+  /// What this ring's functions are parsed in.
+  [[nodiscard]] Scope scope() const {
+    return {.n = n,
+            .q = q,
+            .block = n >> layers,
+            .polysCanBeLazy = layout != Layout::Packed,
+            .transformsAreLazy = storesLazily()};
+  }
 };
-
-/// Reads a spec from the bytes of a file. `overrides` are "key=value", as `--set` takes them.
-llvm::Expected<Spec> readSpec(llvm::StringRef bytes, llvm::StringRef fileName,
-                              llvm::ArrayRef<std::string> overrides = {});
 
 } // namespace nttc

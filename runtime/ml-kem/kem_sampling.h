@@ -3,7 +3,7 @@
 #define NTTC_NAME_KEM_SAMPLING_H
 
 #include "nttc_name_keccak.h"
-#include "nttc_name_kem_kernels.h"
+#include "nttc_name_kem_parameters.h"
 
 enum { KEM_SEED_LANES = KEM_SEED_BYTES / KECCAK_LANE_BYTES };
 

@@ -5,9 +5,10 @@
    stack that its callees used. It wipes the stack first: as the last call, that could become a
    jump from a shallower frame. */
 
+#include "nttc_name_kernels.h"
 #include "nttc_name_macros.h"
 #include "nttc_name_prng.h"
-#include "nttc_name_rlwe_kernels.h"
+#include "nttc_name_rlwe_params.h"
 #include "nttc_name_secret.h"
 
 #include <stddef.h>
@@ -24,6 +25,10 @@
 /* One kernel serves both, since its operands are laid out alike. */
 #define nttc_name_rlwe_unmask nttc_name_rlwe_mask
 #endif
+
+/* A polynomial in a key or a ciphertext, which kernels take as bits or, in place, as it is. */
+#define WIRE(bytes) ((void *)(bytes))
+#define CONST_WIRE(bytes) ((const void *)(bytes))
 
 void NTTC_NAME_RLWE_SAMPLER(int8_t *noise, nttc_name_prng *prng);
 
@@ -113,7 +118,7 @@ static SEPARATE(rlwe_write_c2) void write_c2(uint8_t *c2, nttc_name_poly *work, 
     int8_t noise[N];
   } own;
   nttc_name_secret_copy(own.m, m, MESSAGE_BYTES);
-  nttc_name_rlwe_mask(work, pk, e1);
+  nttc_name_rlwe_mask(work, CONST_WIRE(pk), e1);
   nttc_name_intt(work);
   sample(own.noise, source, STREAM_E3);
   for (uint16_t i = 0; i < N; i += CHUNK)
@@ -154,8 +159,8 @@ SEPARATE(keypair) int nttc_name_keypair(uint8_t *pk, uint8_t *sk, const uint8_t 
   open_source(&own.source, seed);
   sample_ntt(r1, &own.source, STREAM_R1);
   sample_ntt(minus_r2, &own.source, STREAM_R2);
-  nttc_name_rlwe_mul_a(pk, minus_r2, r1);
-  nttc_name_rlwe_negate(sk, minus_r2);
+  nttc_name_rlwe_mul_a(WIRE(pk), minus_r2, r1);
+  nttc_name_rlwe_negate(WIRE(sk), minus_r2);
   if (own.source.failed) {
     status = NTTC_NAME_ERROR_AES_UNIT;
     nttc_name_secret_wipe(pk, POLY_BYTES);
@@ -188,10 +193,10 @@ int nttc_name_encrypt(uint8_t *ct, const uint8_t *m, const uint8_t *pk, const ui
     write_c2(c2, WORK(ct, own.work), m, pk, &own.e1, &own.source);
 #else
     sample_message(WORK(c2, own.work), &own.source, STREAM_E3, m);
-    nttc_name_rlwe_mask(c2, pk, &own.e1, WORK(c2, own.work));
+    nttc_name_rlwe_mask(WIRE(c2), CONST_WIRE(pk), &own.e1, WORK(c2, own.work));
 #endif
     sample_ntt(WORK(ct, own.work), &own.source, STREAM_E2);
-    nttc_name_rlwe_mul_a(ct, &own.e1, WORK(ct, own.work));
+    nttc_name_rlwe_mul_a(WIRE(ct), &own.e1, WORK(ct, own.work));
     status = own.source.failed ? NTTC_NAME_ERROR_AES_UNIT : 0;
   }
   if (status != 0)
@@ -222,11 +227,11 @@ SEPARATE(decrypt) int nttc_name_decrypt(uint8_t *m, const uint8_t *ct, const uin
     nttc_name_secret_wipe(m, MESSAGE_BYTES);
   } else {
 #if DROP_BITS
-    nttc_name_rlwe_unmask(&work, ct, (const void *)sk);
+    nttc_name_rlwe_unmask(&work, CONST_WIRE(ct), CONST_WIRE(sk));
     nttc_name_intt(&work);
     nttc_name_rlwe_decode(m, &work, c2);
 #else
-    nttc_name_rlwe_unmask(&work, ct, (const void *)sk, (const void *)c2);
+    nttc_name_rlwe_unmask(&work, CONST_WIRE(ct), CONST_WIRE(sk), CONST_WIRE(c2));
     nttc_name_intt(&work);
     nttc_name_rlwe_decode(m, &work);
 #endif

@@ -1,5 +1,9 @@
 // nttc._compiler: the compiler's entry points. Results cross as JSON, which nttc.library types.
 #include "compiler/Compile.h"
+#include "compiler/library/Exports.h"
+#include "compiler/pipeline/CompilerFault.h"
+#include "compiler/scheme/Scheme.h"
+#include "compiler/spec/ReadSpec.h"
 #include "compiler/spec/StrategyNames.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -17,12 +21,21 @@ struct SpecError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+struct InternalError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 template <typename T>
 T valueOrThrow(llvm::Expected<T> result) {
   if (result)
     return std::move(*result);
+  const bool isOurs = result.template errorIsA<CompilerFault>();
   std::string message = llvm::toString(result.takeError());
-  throw SpecError(json::isUTF8(message) ? message : json::fixUTF8(message));
+  if (!json::isUTF8(message))
+    message = json::fixUTF8(message);
+  if (isOurs)
+    throw InternalError(message);
+  throw SpecError(message);
 }
 
 std::string serialise(const json::Value &value) { return llvm::formatv("{0}", value); }
@@ -36,13 +49,13 @@ json::Object toObject(const std::map<std::string, Value> &map) {
 }
 
 template <typename Enum>
-const char *nameOf(Enum value, std::initializer_list<const char *> names) {
+const char *enumName(Enum value, std::initializer_list<const char *> names) {
   return std::data(names)[static_cast<size_t>(value)];
 }
 
 json::Value describe(const Device &device) {
   return json::Object{{"name", device.name},
-                      {"family", nameOf(device.family, {"AVRe", "AVRxm", "AVRxt"})},
+                      {"family", enumName(device.family, {"AVRe", "AVRxm", "AVRxt"})},
                       {"flash_bytes", device.flashBytes},
                       {"ram_bytes", device.ramBytes},
                       {"ram_start", device.ramStart},
@@ -53,48 +66,40 @@ json::Value describe(const Device &device) {
                       {"has_aes_unit", device.hasAesUnit}};
 }
 
-json::Value describe(const SchemeSpec &scheme) {
-  json::Object keys{
-      {"kind", nameOf(scheme.kind, {"ring-lwe", "ml-kem-512", "ml-kem-768", "ml-kem-1024"})}};
-  if (scheme.kind != SchemeSpec::Kind::RingLwe)
-    return keys;
-  keys["s"] = scheme.s;
-  keys["sampler"] = nameOf(scheme.sampler, {"cdt", "knuth-yao", "binomial"});
-  keys["precision"] = scheme.precision;
-  keys["prng"] = nameOf(scheme.prng, {"aes128", "aes256", "aes128-hw"});
-  keys["drop_bits"] = scheme.dropBits;
-  keys["redundancy"] = scheme.redundancy;
-  keys["a_seed"] = scheme.aSeed;
-  return keys;
-}
-
 json::Value describe(const Spec &spec) {
   json::Object functions;
   for (const Function &function : spec.functions)
     functions[function.name] = function.text;
-  return json::Object{{"name", spec.name},
-                      {"n", spec.n},
-                      {"q", spec.q},
-                      {"reduction", spec.reduction},
-                      {"layout", layoutName(spec.layout)},
-                      {"mcu", spec.device.name},
-                      {"wrap", spec.cyclic ? "cyclic" : "negacyclic"},
-                      {"layers", spec.layers},
-                      {"root", spec.root},
-                      {"order", spec.naturalOrder ? "natural" : "bit-reversed"},
-                      {"output", spec.lazyOutput ? "lazy" : "canonical"},
-                      {"optimize", spec.optimizeSize ? "size" : "speed"},
-                      {"tables", spec.farTables ? "far" : "near"},
-                      {"flash_budget", spec.flashBudget},
-                      {"stack_budget", spec.stackBudget},
-                      {"self_test", spec.selfTest},
-                      {"functions", std::move(functions)},
-                      {"scheme", spec.scheme ? describe(*spec.scheme) : nullptr}};
+  return json::Object{
+      {"name", spec.name},
+      {"n", spec.n},
+      {"q", spec.q},
+      {"reduction", spec.reduction},
+      {"layout", layoutName(spec.layout)},
+      {"mcu", spec.device.name},
+      {"wrap", nameOf(spec.cyclic, kWrapNames)},
+      {"layers", spec.layers},
+      {"root", spec.root},
+      {"order", nameOf(spec.naturalOrder, kOrderNames)},
+      {"output", nameOf(spec.lazyOutput, kOutputNames)},
+      {"optimize", nameOf(spec.optimizeSize, kOptimizeNames)},
+      {"tables", nameOf(spec.farTables, kTablesNames)},
+      {"flash_budget", spec.flashBudget},
+      {"stack_budget", spec.stackBudget},
+      {"self_test", spec.selfTest},
+      {"functions", std::move(functions)},
+      {"scheme", spec.scheme ? json::Value(spec.scheme->describe()) : nullptr},
+      {"exports", spec.exports ? json::Value(*spec.exports) : nullptr},
+      {"url", spec.url},
+      {"coeff_bits", spec.coeffBits()},
+      {"coeff_bytes", spec.coeffBytes()},
+      {"stored_bits", spec.layout == Layout::Packed ? spec.coeffBits() : 8 * spec.coeffBytes()},
+      {"poly_bytes", spec.polyBytes()}};
 }
 
 json::Value describe(const KernelReport &report) {
   json::Array profile;
-  for (const PassProfile &pass : report.profile)
+  for (const auto &pass : report.profile)
     profile.push_back(json::Object{{"name", pass.name},
                                    {"butterflies", pass.butterflies},
                                    {"coefficients", pass.coefficients},
@@ -109,7 +114,32 @@ json::Value describe(const KernelReport &report) {
                       {"profile", std::move(profile)}};
 }
 
-json::Value describe(const Library &library) {
+json::Value describe(const Function &kernel) {
+  return json::Object{{"text", kernel.text},
+                      {"constants", toObject(kernel.constants)},
+                      {"in_place", worksInPlace(kernel)}};
+}
+
+json::Value describe(const Spec &spec, const Export &function) {
+  return json::Object{{"name", function.name},
+                      {"stack_bytes", function.totalStackBytes},
+                      {"buffer_bytes", function.bufferBytes},
+                      {"fits", function.ramBytes() <= spec.device.ramBytes},
+                      {"kernels", function.kernels},
+                      {"of_scheme", function.ofScheme},
+                      {"stack_macro", function.stackMacro}};
+}
+
+json::Value describe(const Spec &spec, const Library &library) {
+  json::Object definitions;
+  for (const Function &kernel : library.definitions)
+    definitions[kernel.name] = describe(kernel);
+  json::Array exports;
+  json::Object functions;
+  for (const Export &function : library.exports) {
+    exports.push_back(function.name);
+    functions[function.name] = describe(spec, function);
+  }
   json::Array kernels;
   for (const KernelReport &report : library.kernels.reports)
     kernels.push_back(describe(report));
@@ -118,27 +148,44 @@ json::Value describe(const Library &library) {
   return json::Object{
       {"kernels", std::move(kernels)},
       {"kernel_flash_bytes", library.kernels.flashBytes},
+      {"definitions", std::move(definitions)},
+      {"exports", std::move(exports)},
+      {"functions", std::move(functions)},
+      {"selected", library.kernels.selected},
       {"stages", toObject(stages)},
       {"files", toObject(library.files)},
-      {"notes", library.scheme ? json::Array(library.scheme->notes) : json::Array()},
+      {"notes", library.notes},
       {"facts", library.scheme ? json::Object(library.scheme->facts) : json::Object()}};
+}
+
+/// The values of each key that has a fixed set of them. The first is the default, if there is one.
+json::Value describeOptions() {
+  json::Array reductions{"auto"};
+  for (const StrategyName &strategy : strategyNames())
+    reductions.push_back(strategy.name);
+  return json::Object{
+      {"layout", json::Array(kLayoutNames)},     {"wrap", json::Array(kWrapNames)},
+      {"order", json::Array(kOrderNames)},       {"output", json::Array(kOutputNames)},
+      {"optimize", json::Array(kOptimizeNames)}, {"tables", json::Array(kTablesNames)},
+      {"reduction", std::move(reductions)},      {"scheme.kind", kindNames(allSchemes())}};
 }
 
 } // namespace
 
 PYBIND11_MODULE(_compiler, module) {
   py::register_exception<SpecError>(module, "SpecError", PyExc_ValueError);
+  py::register_exception<InternalError>(module, "InternalError", PyExc_RuntimeError);
   module.attr("version") = NTTC_VERSION;
 
   py::class_<Spec>(module, "Spec")
       .def(py::init([](const std::string &bytes, const std::string &fileName,
                        const std::vector<std::string> &overrides) {
-        return valueOrThrow(readSpec(bytes, fileName, overrides));
+        return valueOrThrow(readSpec(bytes, fileName, overrides, allSchemes()));
       }))
       .def("describe", [](const Spec &spec) { return serialise(describe(spec)); })
       .def(
           "compile",
-          [](const Spec &spec) { return serialise(describe(valueOrThrow(compile(spec)))); },
+          [](const Spec &spec) { return serialise(describe(spec, valueOrThrow(compile(spec)))); },
           py::call_guard<py::gil_scoped_release>());
 
   module.def("devices", [] {
@@ -147,6 +194,7 @@ PYBIND11_MODULE(_compiler, module) {
       devices.push_back(describe(device));
     return serialise(std::move(devices));
   });
+  module.def("options", [] { return serialise(describeOptions()); });
   module.def("strategies", [] {
     std::vector<std::pair<std::string, unsigned>> strategies;
     for (const StrategyName &strategy : strategyNames())

@@ -1,7 +1,7 @@
 // The sizes of Ring-LWE, and the kernels that runtime/ring-lwe/rlwe.c calls.
 #pragma once
 
-#include "compiler/spec/Spec.h"
+#include "compiler/scheme/ring-lwe/RingLwe.h"
 
 namespace nttc {
 
@@ -15,11 +15,20 @@ struct RingLweShape {
   /// The coefficients that one call of a chunked kernel handles.
   unsigned chunk;
 
-  RingLweShape(const Spec &spec, const SchemeSpec &scheme);
+  RingLweShape(const Spec &spec, const RingLweSettings &scheme);
 };
 
 /// `tail` bounds the magnitude of a sample.
-llvm::Expected<std::vector<Function>> ringLweKernels(const Spec &spec, const SchemeSpec &scheme,
-                                                     unsigned tail);
+llvm::Expected<std::vector<Function>> ringLweKernels(const Spec &spec,
+                                                     const RingLweSettings &scheme, unsigned tail);
+
+/// The kernels that each public function calls.
+struct RingLweCalls {
+  std::vector<std::string> keypair;
+  std::vector<std::string> encrypt;
+  std::vector<std::string> decrypt;
+
+  RingLweCalls(const RingLweShape &shape, const RingLweSettings &scheme);
+};
 
 } // namespace nttc

@@ -1,6 +1,6 @@
-#include "compiler/spec/Tokens.h"
+#include "compiler/language/Tokens.h"
 
-#include "compiler/spec/Words.h"
+#include "compiler/input/Words.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -29,6 +29,11 @@ llvm::Expected<Token> firstToken(llvm::StringRef text, const Place &place) {
 llvm::Expected<std::vector<Token>> tokenize(llvm::StringRef text, Place place, size_t mostTokens) {
   std::vector<Token> tokens;
   while (!text.empty()) {
+    // Text pasted from a web page has no-break spaces.
+    if (text.consume_front("\xc2\xa0")) {
+      ++place.column;
+      continue;
+    }
     size_t length = 1;
     if (!llvm::isSpace(text.front())) {
       if (tokens.size() == mostTokens)

@@ -1,7 +1,7 @@
 // The words of a function's definition.
 #pragma once
 
-#include "compiler/spec/InputError.h"
+#include "compiler/input/InputError.h"
 
 #include <vector>
 

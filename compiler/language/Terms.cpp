@@ -1,4 +1,4 @@
-#include "compiler/spec/Terms.h"
+#include "compiler/language/Terms.h"
 
 #include "compiler/math/Modular.h"
 
@@ -12,9 +12,9 @@ Expression transformed(Expression operand, Domain target, const Place &place) {
                         {std::move(operand)}, place);
 }
 
-Expression scaled(const Spec &spec, Expression operand, int64_t factor, const Place &place) {
+Expression scaled(const Scope &scope, Expression operand, int64_t factor, const Place &place) {
   if (operand.kind == Kind::Scale)
-    return scaled(spec, std::move(operand.operands[0]), mulMod(factor, operand.parameter, spec.q),
+    return scaled(scope, std::move(operand.operands[0]), mulMod(factor, operand.parameter, scope.q),
                   place);
   if (factor == 1)
     return operand;
@@ -29,36 +29,36 @@ Expression makeExpression(Kind kind, Domain domain, std::vector<Expression> oper
   return {kind, domain, parameter, {}, std::move(operands), place};
 }
 
-Expression toExpression(const Spec &spec, Term term, Domain domain, const Place &place) {
+Expression toExpression(const Scope &scope, Term term, Domain domain, const Place &place) {
   if (auto *expression = std::get_if<Expression>(&term))
     return std::move(*expression);
   // A constant is its own remainder modulo the polynomial of every block.
-  unsigned block = domain == Domain::Ntt ? spec.n >> spec.layers : spec.n;
+  unsigned block = domain == Domain::Ntt ? scope.block : scope.n;
   Expression constant = makeExpression(Kind::Constant, domain, {}, place);
-  constant.values.resize(spec.n);
-  for (unsigned index = 0; index < spec.n; index += block)
+  constant.values.resize(scope.n);
+  for (unsigned index = 0; index < scope.n; index += block)
     constant.values[index] = std::get<int64_t>(term);
   return constant;
 }
 
-llvm::Expected<Term> combine(const Spec &spec, Kind kind, Term left, Term right,
+llvm::Expected<Term> combine(const Scope &scope, Kind kind, Term left, Term right,
                              const Place &place) {
   const int64_t *leftInteger = std::get_if<int64_t>(&left);
   const int64_t *rightInteger = std::get_if<int64_t>(&right);
   if (leftInteger != nullptr && rightInteger != nullptr) {
     if (kind == Kind::Mul)
-      return mulMod(*leftInteger, *rightInteger, spec.q);
-    return residue(*leftInteger + (kind == Kind::Add ? *rightInteger : -*rightInteger), spec.q);
+      return mulMod(*leftInteger, *rightInteger, scope.q);
+    return residue(*leftInteger + (kind == Kind::Add ? *rightInteger : -*rightInteger), scope.q);
   }
   if (kind == Kind::Mul && leftInteger != nullptr)
-    return scaled(spec, std::get<Expression>(std::move(right)), *leftInteger, place);
+    return scaled(scope, std::get<Expression>(std::move(right)), *leftInteger, place);
   if (kind == Kind::Mul && rightInteger != nullptr)
-    return scaled(spec, std::get<Expression>(std::move(left)), *rightInteger, place);
+    return scaled(scope, std::get<Expression>(std::move(left)), *rightInteger, place);
 
   Domain domain = std::get<Expression>(leftInteger == nullptr ? left : right).domain;
   std::vector<Expression> operands;
-  operands.push_back(toExpression(spec, std::move(left), domain, place));
-  operands.push_back(toExpression(spec, std::move(right), domain, place));
+  operands.push_back(toExpression(scope, std::move(left), domain, place));
+  operands.push_back(toExpression(scope, std::move(right), domain, place));
   if (operands[0].domain != operands[1].domain)
     return inputError(place,
                       domain == Domain::Ntt
@@ -73,9 +73,9 @@ llvm::Expected<Term> combine(const Spec &spec, Kind kind, Term left, Term right,
                      Domain::Coeff, place);
 }
 
-llvm::Expected<Term> transform(const Spec &spec, Term term, Domain target, const Place &place) {
+llvm::Expected<Term> transform(const Scope &scope, Term term, Domain target, const Place &place) {
   if (std::holds_alternative<int64_t>(term))
-    return toExpression(spec, std::move(term), target, place);
+    return toExpression(scope, std::move(term), target, place);
   if (std::get<Expression>(term).domain != target)
     return transformed(std::get<Expression>(std::move(term)), target, place);
   return inputError(place,

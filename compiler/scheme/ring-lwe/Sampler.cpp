@@ -1,4 +1,4 @@
-#include "compiler/scheme/Sampler.h"
+#include "compiler/scheme/ring-lwe/Sampler.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -166,12 +166,8 @@ std::string Sampler::tableSource() const {
   return text;
 }
 
-Place noiseWidthPlace(const Spec &spec) {
-  return spec.placeOf(spec.places.contains("scheme.sigma") ? "scheme.sigma" : "scheme.s");
-}
-
-llvm::Expected<Sampler> planSampler(const Spec &spec, const SchemeSpec &scheme) {
-  const Place place = noiseWidthPlace(spec);
+llvm::Expected<Sampler> planSampler(const Spec &spec, const RingLweSettings &scheme) {
+  const Place place = spec.placeOf(scheme.widthKey);
   if (scheme.s < 1)
     return inputError(place, "noise of s = " + decimal(scheme.s) + " is nearly always zero",
                       "use an s of at least 1 (sigma 0.4); the papers have 11.31 and 12.18");
@@ -187,15 +183,15 @@ llvm::Expected<Sampler> planSampler(const Spec &spec, const SchemeSpec &scheme) 
   std::optional<Sampler> sampler;
   llvm::StringRef remedy;
   switch (scheme.sampler) {
-  case SchemeSpec::Sampler::Cdt:
+  case RingLweSettings::Sampler::Cdt:
     sampler = cdt(gaussian, scheme.precision);
     remedy = "lower s or scheme.precision";
     break;
-  case SchemeSpec::Sampler::KnuthYao:
+  case RingLweSettings::Sampler::KnuthYao:
     sampler = knuthYao(gaussian, sigmaOf(scheme.s));
     remedy = "knuth-yao reaches 12 sigma: use an s of at most 26.7, or sampler = \"cdt\"";
     break;
-  case SchemeSpec::Sampler::Binomial:
+  case RingLweSettings::Sampler::Binomial:
     sampler = binomial(sigmaOf(scheme.s));
     remedy = "binomial reaches 2 sigma^2: use an s of at most 20, or sampler = \"cdt\"";
     break;

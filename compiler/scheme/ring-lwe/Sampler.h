@@ -1,8 +1,8 @@
 // The tables of the samplers in runtime/sampler, and the exact distribution that each gives.
 #pragma once
 
-#include "compiler/scheme/Gaussian.h"
-#include "compiler/spec/Spec.h"
+#include "compiler/scheme/ring-lwe/Gaussian.h"
+#include "compiler/scheme/ring-lwe/RingLwe.h"
 
 namespace nttc {
 
@@ -36,9 +36,6 @@ struct Sampler {
   [[nodiscard]] std::string tableSource() const;
 };
 
-/// Where the spec gives `s` or `sigma`.
-Place noiseWidthPlace(const Spec &spec);
-
-llvm::Expected<Sampler> planSampler(const Spec &spec, const SchemeSpec &scheme);
+llvm::Expected<Sampler> planSampler(const Spec &spec, const RingLweSettings &scheme);
 
 } // namespace nttc

@@ -1,7 +1,7 @@
 // Polynomial functions: a spec's [functions], and the kernels that schemes ask for.
 #pragma once
 
-#include "compiler/spec/InputError.h"
+#include "compiler/input/InputError.h"
 
 #include <cstdint>
 #include <map>
@@ -45,7 +45,7 @@ struct Expression {
     Scale, ///< The operand times the residue `parameter`.
     Ntt,
     Intt,
-    // The rest are for schemes. They work on each value alone, with d = `parameter`.
+    // The rest are maps. They work on each value alone, with d = `parameter`.
     Compress,   ///< round(x 2^d / q) mod 2^d.
     Decompress, ///< round(y q / 2^d), for a Bits argument y.
     Truncate,   ///< x >> d, for x in [0, q).
@@ -61,6 +61,9 @@ struct Expression {
   Place place;
 };
 
+/// Transforms that are kept in flash, by name.
+using NamedConstants = std::map<std::string, std::vector<int64_t>>;
+
 /// Becomes `void NAME_name(result *r, arguments...)`. `r` may be an argument of the same storage.
 struct Function {
   std::string name;
@@ -70,34 +73,13 @@ struct Function {
   /// Non-zero: one call handles this many values (a power of two, from min(8, n) to n, with at most
   /// 256 chunks), and a last argument `uint8_t chunk` says which. The body has no transform.
   unsigned chunk = 0;
-  /// The definition as it was written.
+  /// The definition on one line. Its only free names are those in `constants`.
   std::string text;
   Place place;
+  NamedConstants constants;
 };
 
 /// With the result, as many pointers as the call-saved registers hold.
 constexpr unsigned kMaxArguments = 7;
-
-struct Spec;
-using NamedConstants = std::map<std::string, std::vector<int64_t>>;
-
-/// Refuses a name that is no identifier, or that every library defines.
-llvm::Error checkFunctionName(llvm::StringRef name, const Place &place);
-llvm::Error nameIsTaken(llvm::StringRef name, const Place &place);
-
-/// Parses "(a: ntt, e: small(54)) -> a * ntt(e)". `place` is that of the text's first character.
-/// With `output = "lazy"`, `ntt` arguments are lazy.
-llvm::Expected<Function> parseFunction(const Spec &spec, llvm::StringRef name, llvm::StringRef text,
-                                       const Place &place);
-
-/// Parses the same language with what only schemes may use:
-///   "chunk(32) (a: ntt words local, t: ntt bits(12), sum: ntt lazy) -> a * t + sum as lazy"
-/// A domain is followed, and `as` gives the result, any of `words`, `bits(d)`, `lazy` and `local`;
-/// `small(B)` may be `local`. Nothing is lazy unless it says so. The further functions are
-/// compress(x, d), decompress(y, d), truncate(x, d), recentre(y, d), exceeds(y), exceeds(y, d) and
-/// decode_pair(x). `constants` names transforms that are kept in flash.
-llvm::Expected<Function> parseSchemeFunction(const Spec &spec, llvm::StringRef name,
-                                             llvm::StringRef text,
-                                             const NamedConstants &constants = {});
 
 } // namespace nttc

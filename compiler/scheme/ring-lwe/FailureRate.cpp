@@ -2,7 +2,7 @@
 // that noise is a sum of independent terms, so its distribution is a power in the Fourier domain.
 // Rounding would swamp its tail, so each term is first tilted by exp(theta x), which moves the
 // bulk of the sum to the threshold, and the tilt is divided out afterwards.
-#include "compiler/scheme/FailureRate.h"
+#include "compiler/scheme/ring-lwe/FailureRate.h"
 
 #include "compiler/math/Modular.h"
 

@@ -1,11 +1,11 @@
 // Plans a Ring-LWE library: refuses what cannot work, and gathers kernels, runtime and figures.
 #include "compiler/library/Runtime.h"
-#include "compiler/scheme/FailureRate.h"
-#include "compiler/scheme/RingLweKernels.h"
-#include "compiler/scheme/Sampler.h"
-#include "compiler/scheme/Scheme.h"
+#include "compiler/scheme/ring-lwe/FailureRate.h"
+#include "compiler/scheme/ring-lwe/RingLweKernels.h"
+#include "compiler/scheme/ring-lwe/Sampler.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -30,10 +30,10 @@ struct Generator {
   unsigned flashBytes;
 };
 
-Generator generatorOf(SchemeSpec::Prng prng) {
-  if (prng == SchemeSpec::Prng::Aes128Hw)
+Generator generatorOf(RingLweSettings::Prng prng) {
+  if (prng == RingLweSettings::Prng::Aes128Hw)
     return {"aes128-hw", 16, true, 51, 24, 350};
-  if (prng == SchemeSpec::Prng::Aes256)
+  if (prng == RingLweSettings::Prng::Aes256)
     return {"aes256", 32, false, 278, 40, 2050};
   return {"aes128", 16, false, 214, 40, 2050};
 }
@@ -42,7 +42,7 @@ Generator generatorOf(SchemeSpec::Prng prng) {
 constexpr unsigned kCodeBytes = 1900;
 constexpr unsigned kFrameBytes = 96;
 
-llvm::Error checkScheme(const Spec &spec, const SchemeSpec &scheme) {
+llvm::Error checkScheme(const Spec &spec, const RingLweSettings &scheme) {
   if (spec.cyclic)
     return inputError(spec.placeOf("wrap"),
                       "ring-lwe is broken in a cyclic ring, where x^n - 1 has tiny factors",
@@ -51,7 +51,7 @@ llvm::Error checkScheme(const Spec &spec, const SchemeSpec &scheme) {
     return inputError(spec.placeOf("n"),
                       "n = " + llvm::Twine(spec.n) + " is too small for one byte of message",
                       "use an n of at least " + llvm::Twine(8 * scheme.redundancy));
-  if (scheme.prng == SchemeSpec::Prng::Aes128Hw && !spec.device.hasAesUnit)
+  if (scheme.prng == RingLweSettings::Prng::Aes128Hw && !spec.device.hasAesUnit)
     return inputError(spec.placeOf("scheme.prng"),
                       "aes128-hw needs an AES unit, and " + spec.device.name + " has none",
                       "use prng = \"aes128\", or an XMEGA that has one, such as atxmega128a1");
@@ -60,12 +60,6 @@ llvm::Error checkScheme(const Spec &spec, const SchemeSpec &scheme) {
                       "drop_bits = " + llvm::Twine(scheme.dropBits) + " leaves nothing of the " +
                           llvm::Twine(spec.coeffBits()) + " bits of a coefficient",
                       "drop fewer bits");
-  for (const Function &function : spec.functions) {
-    llvm::StringRef name = function.name;
-    if (llvm::is_contained({"keypair", "encrypt", "decrypt", "declassify", "prng"}, name) ||
-        name.starts_with("rlwe_") || name.starts_with("prng_") || name.starts_with("secret_"))
-      return nameIsTaken(name, function.place);
-  }
   return llvm::Error::success();
 }
 
@@ -82,7 +76,7 @@ struct Failures {
   double perBit = 0;
   double perMessage = 0;
 
-  Failures(const Spec &spec, const SchemeSpec &scheme, const Sampler &sampler) {
+  Failures(const Spec &spec, const RingLweSettings &scheme, const Sampler &sampler) {
     std::vector<double> magnitudes;
     llvm::transform(sampler.magnitudes, std::back_inserter(magnitudes), toDouble);
     perBit = bitFailureRate({spec.n, spec.q, scheme.dropBits, scheme.redundancy, magnitudes});
@@ -103,7 +97,7 @@ struct Failures {
   }
 };
 
-llvm::Error drowned(const Spec &spec, SchemeSpec scheme, const Sampler &sampler,
+llvm::Error drowned(const Spec &spec, RingLweSettings scheme, const Sampler &sampler,
                     const Failures &failures) {
   std::string cause = "the noise drowns the message: decryption would fail for " + failures.text();
   while (scheme.dropBits > 0) {
@@ -112,24 +106,43 @@ llvm::Error drowned(const Spec &spec, SchemeSpec scheme, const Sampler &sampler,
       return inputError(spec.placeOf("scheme.drop_bits"), cause,
                         "use a drop_bits of at most " + llvm::Twine(scheme.dropBits));
   }
-  return inputError(noiseWidthPlace(spec), cause,
+  return inputError(spec.placeOf(scheme.widthKey), cause,
                     scheme.redundancy == 1 ? "lower s or n, raise q, or use redundancy = 2"
                                            : "lower s or n, or raise q");
 }
 
-/// Encryption is the deepest operation. Its kernels come on top.
-unsigned runtimeStackBytes(const Spec &spec, const SchemeSpec &scheme, const RingLweShape &shape,
-                           unsigned samplingBytes) {
+std::vector<PublicFunction> publicFunctions(const Spec &spec, const RingLweSettings &scheme,
+                                            const RingLweShape &shape, unsigned samplingBytes) {
   const unsigned seedBytes = 32;
-  unsigned buffers = shape.inPlace ? spec.polyBytes() + shape.chunk : 2 * spec.polyBytes();
-  if (!shape.inPlace || scheme.dropBits > 0)
-    buffers += spec.n;
+  const unsigned sampling = seedBytes + samplingBytes + kFrameBytes;
+  const unsigned keyPolys = shape.inPlace ? shape.chunk : (2 * spec.polyBytes()) + spec.n;
+  unsigned encryptionPolys = shape.inPlace ? spec.polyBytes() + keyPolys : keyPolys;
   if (scheme.dropBits > 0)
-    buffers += shape.messageBytes;
-  return buffers + seedBytes + samplingBytes + kFrameBytes;
+    encryptionPolys += shape.messageBytes + (shape.inPlace ? spec.n : 0);
+  const unsigned buffers = shape.ciphertextBytes + shape.polyBytes + shape.messageBytes;
+  const std::string remedy = spec.layout == Layout::Packed ? "" : "layout = \"packed\" needs less";
+  const RingLweCalls calls(shape, scheme);
+  return {{.name = "keypair",
+           .kernels = calls.keypair,
+           .stackBytes = keyPolys + sampling,
+           .bufferBytes = 2 * shape.polyBytes,
+           .activity = "key generation",
+           .remedy = remedy},
+          {.name = "encrypt",
+           .kernels = calls.encrypt,
+           .stackBytes = encryptionPolys + sampling,
+           .bufferBytes = buffers,
+           .activity = "encryption",
+           .remedy = remedy},
+          {.name = "decrypt",
+           .kernels = calls.decrypt,
+           .stackBytes = spec.polyBytes() + kFrameBytes,
+           .bufferBytes = buffers,
+           .activity = "decryption",
+           .remedy = remedy}};
 }
 
-void addSources(SchemePlan &plan, const Spec &spec, const SchemeSpec &scheme,
+void addSources(SchemePlan &plan, const Spec &spec, const RingLweSettings &scheme,
                 const Sampler &sampler, const Failures &failures) {
   const RingLweShape shape(spec, scheme);
   const Generator generator = generatorOf(scheme.prng);
@@ -173,16 +186,16 @@ void addSources(SchemePlan &plan, const Spec &spec, const SchemeSpec &scheme,
                        generator.usesUnit ? "aes/aes_unit.S" : "aes/aes.S",
                        "sampler/sampler_macros.h",
                        "sampler/" + sampler.routine + ".S",
-                       "ring-lwe/rlwe_kernels.h",
                        "ring-lwe/rlwe.c"};
-  if (!generator.usesUnit)
+  if (generator.usesUnit)
+    plan.refusals = {{"!defined(AES_STATE)", "has no AES unit"}};
+  else
     plan.runtimeFiles.emplace_back("aes/aes_tables.S");
 }
 
 } // namespace
 
-llvm::Expected<SchemePlan> planRingLwe(const Spec &spec) {
-  const SchemeSpec scheme = spec.scheme.value_or(SchemeSpec{});
+llvm::Expected<SchemePlan> planRingLwe(const Spec &spec, const RingLweSettings &scheme) {
   if (llvm::Error error = checkScheme(spec, scheme))
     return error;
   llvm::Expected<Sampler> sampler = planSampler(spec, scheme);
@@ -198,11 +211,14 @@ llvm::Expected<SchemePlan> planRingLwe(const Spec &spec) {
   const RingLweShape shape(spec, scheme);
   const Generator generator = generatorOf(scheme.prng);
   SchemePlan plan;
-  plan.kernels = {.schemeFunctions = std::move(*kernels),
-                  .runtimeFlashBytes = kCodeBytes + generator.flashBytes + sampler->tableBytes(),
-                  .runtimeStackBytes = runtimeStackBytes(
-                      spec, scheme, shape,
-                      generator.stateBytes + generator.stackBytes + sampler->extraStackBytes)};
+  plan.title = "Ring-LWE encryption";
+  plan.kernels = std::move(*kernels);
+  plan.functions = publicFunctions(
+      spec, scheme, shape, generator.stateBytes + generator.stackBytes + sampler->extraStackBytes);
+  plan.runtimeFlashBytes = kCodeBytes + generator.flashBytes + sampler->tableBytes();
+  plan.symbols = {"declassify", "prng", "prng_*", "rlwe_*", "secret_*"};
+  plan.macros = {"PUBLICKEYBYTES", "SECRETKEYBYTES",  "CIPHERTEXTBYTES",
+                 "MESSAGEBYTES",   "ERROR_MALFORMED", "ERROR_AES_UNIT"};
   addSources(plan, spec, scheme, *sampler, failures);
 
   plan.notes = {
@@ -211,14 +227,15 @@ llvm::Expected<SchemePlan> planRingLwe(const Spec &spec) {
                     sampler->key, sampler->tail(), sampler->tableBytes(), sampler->log2Distance,
                     sampler->constantTime ? "" : ", variable time"),
       "ring-lwe is secure against passive attackers only"};
-  const unsigned ramBytes =
-      plan.kernels.runtimeStackBytes + shape.ciphertextBytes + shape.polyBytes + shape.messageBytes;
-  if (ramBytes > spec.device.ramBytes)
-    plan.notes.push_back(llvm::formatv(
-        "warning: encryption needs about {0} bytes of RAM with its arguments, and {1} has {2}{3}",
-        ramBytes, spec.device.name, spec.device.ramBytes,
-        shape.inPlace ? "" : "; layout = \"packed\" needs less"));
+  if (!llvm::isASCII(scheme.aSeed))
+    plan.notes.emplace_back(
+        "a_seed is not ASCII: the polynomial a comes from its bytes in UTF-8, so "
+        "text that looks the same, with an accent composed or not, gives another");
 
+  unsigned stackBytes = 0;
+  for (const PublicFunction &function : plan.functions)
+    if (spec.offers(function.name))
+      stackBytes = std::max(stackBytes, function.stackBytes);
   plan.facts = llvm::json::Object{{"public_key_bytes", shape.polyBytes},
                                   {"secret_key_bytes", shape.polyBytes},
                                   {"ciphertext_bytes", shape.ciphertextBytes},
@@ -229,8 +246,8 @@ llvm::Expected<SchemePlan> planRingLwe(const Spec &spec) {
                                   {"tail", sampler->tail()},
                                   {"noise_variance", rounded(sampler->variance())},
                                   {"log2_statistical_distance", rounded(sampler->log2Distance)},
-                                  {"runtime_flash_bytes", plan.kernels.runtimeFlashBytes},
-                                  {"runtime_stack_bytes", plan.kernels.runtimeStackBytes}};
+                                  {"runtime_flash_bytes", plan.runtimeFlashBytes},
+                                  {"runtime_stack_bytes", stackBytes}};
   return plan;
 }
 

@@ -1,9 +1,10 @@
-#include "compiler/spec/Function.h"
+#include "compiler/language/Parser.h"
 
+#include "compiler/input/Words.h"
+#include "compiler/language/Rules.h"
+#include "compiler/language/Terms.h"
+#include "compiler/language/Tokens.h"
 #include "compiler/math/Modular.h"
-#include "compiler/spec/Terms.h"
-#include "compiler/spec/Tokens.h"
-#include "compiler/spec/Words.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -22,33 +23,56 @@ constexpr unsigned kLargestSmall = 127;
 constexpr unsigned kWidestBits = 32;
 constexpr llvm::StringRef kShape = "a function reads \"(a: ntt, e: small(54)) -> a * ntt(e)\"";
 
-struct SchemeCall {
+struct Map {
   llvm::StringRef name;
   Kind kind;
-  bool needsWidth;
-  /// Whether the operand must be an argument that is stored as bits.
-  bool takesBits;
+  /// Whether a call gives d after the operand.
+  enum class Width : uint8_t { Required, Optional, None } width;
+  unsigned leastWidth = 0;
 };
 
-constexpr std::array<SchemeCall, 6> kSchemeCalls{{{"compress", Kind::Compress, true, false},
-                                                  {"decompress", Kind::Decompress, true, true},
-                                                  {"truncate", Kind::Truncate, true, false},
-                                                  {"recentre", Kind::Recentre, true, true},
-                                                  {"exceeds", Kind::Exceeds, false, true},
-                                                  {"decode_pair", Kind::DecodePair, false, false}}};
+constexpr auto kMaps =
+    std::to_array<Map>({{"compress", Kind::Compress, Map::Width::Required, 1},
+                        {"decompress", Kind::Decompress, Map::Width::Required, 1},
+                        {"truncate", Kind::Truncate, Map::Width::Required},
+                        {"recentre", Kind::Recentre, Map::Width::Required},
+                        {"exceeds", Kind::Exceeds, Map::Width::Optional},
+                        {"decode_pair", Kind::DecodePair, Map::Width::None}});
+
+/// The tokens that a storage is written as.
+std::vector<Token> spellStorage(const Storage &storage, const Place &place) {
+  std::vector<Token> words;
+  auto add = [&](Token::Kind kind, llvm::StringRef text) {
+    words.push_back({kind, text.str(), storage.size, place});
+  };
+  if (storage.kind == Storage::Kind::Words)
+    add(Token::Kind::Name, "words");
+  if (storage.kind == Storage::Kind::Bits) {
+    add(Token::Kind::Name, "bits");
+    add(Token::Kind::Symbol, "(");
+    add(Token::Kind::Number, std::to_string(storage.size));
+    add(Token::Kind::Symbol, ")");
+  }
+  if (storage.lazy)
+    add(Token::Kind::Name, "lazy");
+  if (storage.local)
+    add(Token::Kind::Name, "local");
+  return words;
+}
 
 /// A recursive descent. After the first error it skips to the end, where every rule returns.
+/// It replaces each named number and storage by its value, so that the tokens stand alone.
 class Parser {
 public:
-  /// `constants` is null for a user's function.
-  Parser(const Spec &spec, std::vector<Token> tokens, const NamedConstants *constants)
-      : spec(spec), tokens(std::move(tokens)), constants(constants) {}
+  Parser(const Scope &scope, std::vector<Token> tokens) : scope(scope), tokens(std::move(tokens)) {}
 
   llvm::Expected<Function> parse(llvm::StringRef name) {
     function.name = name.str();
     function.place = next().place;
-    if (forScheme() && accept("chunk"))
-      function.chunk = parenthesisedNumber("chunk", spec.n);
+    if (accept("chunk")) {
+      function.chunk = parenthesisedNumber("chunk", scope.n);
+      check(checkChunk(scope, function.chunk, function.place));
+    }
     expect("(");
     if (!accept(")")) {
       parseArgument();
@@ -57,11 +81,14 @@ public:
       expect(")");
     }
     expect("->");
-    function.body = toExpression(spec, parseSum(), Domain::Coeff, function.place);
-    if (forScheme() && accept("as"))
-      parseQualifiers(function.result);
+    function.body = toExpression(scope, parseSum(), Domain::Coeff, function.place);
+    const Place resultPlace = next().place;
+    if (accept("as"))
+      parseResult();
     if (next().kind != Token::Kind::End)
       failExpecting("+, -, * or the end of the function");
+    if (failure.empty())
+      check(checkBody(scope, function, resultPlace));
     if (!failure.empty())
       return llvm::createStringError(failure);
     function.text = spell(tokens);
@@ -69,8 +96,10 @@ public:
   }
 
 private:
-  [[nodiscard]] bool forScheme() const { return constants != nullptr; }
   [[nodiscard]] const Token &next() const { return tokens[position]; }
+  std::vector<Token>::iterator cursor() {
+    return std::next(tokens.begin(), static_cast<ptrdiff_t>(position));
+  }
 
   Token take() {
     Token token = next();
@@ -93,6 +122,11 @@ private:
     position = tokens.size() - 1;
   }
 
+  void check(llvm::Error error) {
+    if (error)
+      fail(std::move(error));
+  }
+
   void failExpecting(const llvm::Twine &wanted, const llvm::Twine &remedy = kShape) {
     std::string found = next().kind == Token::Kind::End ? "the end" : quote(next().text);
     fail(inputError(next().place, "expected " + wanted + ", and found " + found, remedy));
@@ -110,7 +144,22 @@ private:
     return 0;
   }
 
+  void resolveNumber() {
+    auto found = scope.numbers.find(next().text);
+    if (found != scope.numbers.end() && !llvm::is_contained(argumentNames(), next().text))
+      tokens[position] = {Token::Kind::Number, next().text, found->second, next().place};
+  }
+
+  void resolveStorage() {
+    auto found = scope.storages.find(next().text);
+    if (found == scope.storages.end())
+      return;
+    std::vector<Token> words = spellStorage(found->second, next().place);
+    tokens.insert(tokens.erase(cursor()), words.begin(), words.end());
+  }
+
   unsigned number(llvm::StringRef owner, unsigned least, unsigned most) {
+    resolveNumber();
     if (next().kind != Token::Kind::Number || next().value < int64_t{least} ||
         next().value > int64_t{most})
       failExpecting(llvm::formatv("a number from {0} to {1} for {2}", least, most, owner),
@@ -150,7 +199,6 @@ private:
     Argument argument{name.text};
     if (accept("ntt")) {
       argument.domain = Domain::Ntt;
-      argument.storage.lazy = !forScheme() && spec.storesLazily();
     } else if (accept("small")) {
       argument.storage = {Storage::Kind::Small, parenthesisedNumber("small", kLargestSmall)};
     } else if (!accept("coeff")) {
@@ -158,17 +206,47 @@ private:
                     didYouMean(next().text, {"coeff", "ntt", "small"}) +
                         "an argument is coeff, ntt or small(B)");
     }
-    if (forScheme())
-      parseQualifiers(argument.storage);
+    parseStorage(argument.storage);
+    if (argument.domain == Domain::Ntt && argument.storage.kind == Storage::Kind::Poly)
+      argument.storage.lazy |= scope.transformsAreLazy;
+    if (next().kind == Token::Kind::Name && tokens[position + 1].text != ":")
+      failExpectingStorage();
     function.arguments.push_back(argument);
   }
 
-  void parseQualifiers(Storage &storage) {
+  void failExpectingStorage() {
+    failExpecting("words, bits(d), lazy or local",
+                  didYouMean(next().text, {"words", "bits", "lazy", "local"}) +
+                      "these say how values lie in memory, as in (a: ntt bits(12)) -> a as words");
+  }
+
+  void parseResult() {
+    const size_t start = position;
+    const bool isNamed = scope.storages.contains(next().text);
+    parseStorage(function.result);
+    if (position != start)
+      return;
+    if (!isNamed)
+      return failExpectingStorage();
+    // The name stood for a plain polynomial, which takes no `as`.
+    --position;
+    tokens.erase(cursor());
+  }
+
+  void parseStorage(Storage &storage) {
+    const Place place = next().place;
+    auto setKind = [&](Storage::Kind kind) {
+      if (storage.kind != Storage::Kind::Poly)
+        fail(inputError(place, "these values are given two forms in memory",
+                        "keep one of small(B), words and bits(d)"));
+      storage.kind = kind;
+    };
     while (true) {
+      resolveStorage();
       if (accept("words")) {
-        storage.kind = Storage::Kind::Words;
+        setKind(Storage::Kind::Words);
       } else if (accept("bits")) {
-        storage.kind = Storage::Kind::Bits;
+        setKind(Storage::Kind::Bits);
         storage.size = parenthesisedNumber("bits", kWidestBits);
       } else if (accept("lazy")) {
         storage.lazy = true;
@@ -178,7 +256,8 @@ private:
         break;
       }
     }
-    if (storage.kind == Storage::Kind::Poly && spec.layout == Layout::Packed)
+    check(checkStorage(function, storage, place));
+    if (storage.kind == Storage::Kind::Poly && !scope.polysCanBeLazy)
       storage.lazy = false;
   }
 
@@ -186,7 +265,7 @@ private:
     Term sum = parseProduct();
     while (next().text == "+" || next().text == "-") {
       Token sign = take();
-      sum = checked(combine(spec, sign.text == "+" ? Kind::Add : Kind::Sub, std::move(sum),
+      sum = checked(combine(scope, sign.text == "+" ? Kind::Add : Kind::Sub, std::move(sum),
                             parseProduct(), sign.place));
     }
     return sum;
@@ -196,7 +275,7 @@ private:
     Term product = parseFactor();
     while (next().text == "*") {
       Place place = take().place;
-      product = checked(combine(spec, Kind::Mul, std::move(product), parseFactor(), place));
+      product = checked(combine(scope, Kind::Mul, std::move(product), parseFactor(), place));
     }
     return product;
   }
@@ -215,17 +294,18 @@ private:
       fail(inputError(place, "the function is nested too deeply",
                       "split it into several functions"));
     if (accept("-"))
-      return checked(combine(spec, Kind::Mul, spec.q - 1, parseFactor(), place));
+      return checked(combine(scope, Kind::Mul, scope.q - 1, parseFactor(), place));
     if (accept("+"))
       return parseFactor();
     if (accept("ntt"))
-      return checked(transform(spec, parseParenthesised(), Domain::Ntt, place));
+      return checked(transform(scope, parseParenthesised(), Domain::Ntt, place));
     if (accept("intt"))
-      return checked(transform(spec, parseParenthesised(), Domain::Coeff, place));
+      return checked(transform(scope, parseParenthesised(), Domain::Coeff, place));
     if (next().text == "(")
       return parseParenthesised();
+    resolveNumber();
     if (next().kind == Token::Kind::Number)
-      return residue(take().value, spec.q);
+      return residue(take().value, scope.q);
     if (next().kind == Token::Kind::Name)
       return parseName();
     failExpecting("an argument, a number or '('");
@@ -233,91 +313,70 @@ private:
   }
 
   Term parseName() {
+    if (tokens[position + 1].text == "(")
+      for (const Map &map : kMaps)
+        if (Place place = next().place; accept(map.name))
+          return parseMap(map, place);
     Token name = take();
     for (auto [index, argument] : llvm::enumerate(function.arguments))
       if (argument.name == name.text)
         return makeExpression(Kind::Argument, argument.domain, {}, name.place,
                               static_cast<int64_t>(index));
-    if (forScheme()) {
-      if (auto found = constants->find(name.text); found != constants->end())
-        return Expression{Kind::Constant, Domain::Ntt, 0, found->second, {}, name.place};
-      for (const SchemeCall &call : kSchemeCalls)
-        if (call.name == name.text)
-          return parseSchemeCall(call, name.place);
+    if (auto found = scope.constants.find(name.text); found != scope.constants.end()) {
+      function.constants.insert(*found);
+      return Expression{Kind::Constant, Domain::Ntt, 0, found->second, {}, name.place};
     }
     if (next().text == "(")
-      fail(inputError(name.place, "unknown function " + quote(name.text),
-                      didYouMean(name.text, {"ntt", "intt"}) + "a body calls ntt() or intt()"));
+      failCalling(name);
     else
       fail(inputError(name.place, "unknown argument " + quote(name.text),
                       didYouMean(name.text, argumentNames()) + "list every argument before ->"));
     return 0;
   }
 
-  Term parseSchemeCall(const SchemeCall &call, const Place &place) {
-    expect("(");
-    Expression operand = toExpression(spec, parseSum(), Domain::Coeff, place);
-    unsigned width = 0;
-    if (call.needsWidth || next().text == ",") {
-      expect(",");
-      width = number(call.name, 0, kWidestBits);
-    }
-    expect(")");
-    if (call.takesBits &&
-        (operand.kind != Kind::Argument ||
-         function.arguments[operand.parameter].storage.kind != Storage::Kind::Bits))
-      fail(inputError(place, call.name + " takes an argument that is stored as bits",
-                      "declare the argument with bits(d)"));
-    Domain domain = operand.domain;
-    return makeExpression(call.kind, domain, {std::move(operand)}, place, width);
+  void failCalling(const Token &name) {
+    std::vector<llvm::StringRef> calls{"ntt", "intt"};
+    for (const Map &map : kMaps)
+      calls.push_back(map.name);
+    // A name that is merely near may mean something else: inv is not intt.
+    std::vector<llvm::StringRef> misspelt;
+    llvm::copy_if(calls, std::back_inserter(misspelt), [&](llvm::StringRef call) {
+      return call.size() > 4 && call.edit_distance_insensitive(name.text, true, 2) <= 2;
+    });
+    fail(inputError(name.place, "unknown function " + quote(name.text),
+                    didYouMean(name.text, misspelt) + "a body calls " + listChoices(calls)));
   }
 
-  const Spec &spec;
+  Term parseMap(const Map &map, const Place &place) {
+    expect("(");
+    Expression operand = toExpression(scope, parseSum(), Domain::Coeff, place);
+    unsigned width = 0;
+    if (map.width == Map::Width::Required ||
+        (map.width == Map::Width::Optional && next().text == ",")) {
+      expect(",");
+      width = number(map.name, map.leastWidth, kWidestBits);
+    }
+    expect(")");
+    Domain domain = operand.domain;
+    return makeExpression(map.kind, domain, {std::move(operand)}, place, width);
+  }
+
+  const Scope &scope;
   std::vector<Token> tokens;
-  const NamedConstants *constants;
   size_t position = 0;
   unsigned depth = 0;
   Function function;
   std::string failure;
 };
 
-llvm::Expected<Function> parse(const Spec &spec, llvm::StringRef name, llvm::StringRef text,
-                               const Place &place, const NamedConstants *constants) {
+} // namespace
+
+llvm::Expected<Function> parseFunction(const Scope &scope, llvm::StringRef name,
+                                       llvm::StringRef text, const Place &place) {
   llvm::Expected<std::vector<Token>> tokens = tokenize(text, place, kMostTokens);
   if (!tokens)
     return tokens.takeError();
-  return Parser(spec, std::move(*tokens), constants).parse(name);
-}
-
-} // namespace
-
-llvm::Error checkFunctionName(llvm::StringRef name, const Place &place) {
-  if (!isIdentifier(name) || name.size() > kLongestName)
-    return inputError(place, "the function name " + quote(name) + " is not a C identifier",
-                      "use at most " + llvm::Twine(kLongestName) +
-                          " letters, digits and _, with no digit first");
-  if (llvm::is_contained({"ntt", "intt", "mul_ntt", "add", "sub", "get", "set", "poly", "coeff",
-                          "reduce_coeff", "self_test"},
-                         name))
-    return nameIsTaken(name, place);
-  return llvm::Error::success();
-}
-
-llvm::Error nameIsTaken(llvm::StringRef name, const Place &place) {
-  return inputError(place, "the library has its own " + quote(name),
-                    "rename the function, as in " + quote("my_" + name.str()));
-}
-
-llvm::Expected<Function> parseFunction(const Spec &spec, llvm::StringRef name, llvm::StringRef text,
-                                       const Place &place) {
-  return parse(spec, name, text, place, nullptr);
-}
-
-llvm::Expected<Function> parseSchemeFunction(const Spec &spec, llvm::StringRef name,
-                                             llvm::StringRef text,
-                                             const NamedConstants &constants) {
-  // The text is in no file, so everything in it stands at the spec as a whole.
-  return parse(spec, name, text, {spec.placeOf("").file}, &constants);
+  return Parser(scope, std::move(*tokens)).parse(name);
 }
 
 } // namespace nttc

@@ -1,4 +1,4 @@
-#include "compiler/spec/Words.h"
+#include "compiler/input/Words.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,9 +1,9 @@
-#include "compiler/spec/Spec.h"
+#include "compiler/spec/ReadSpec.h"
 
-#include "compiler/spec/KeyReader.h"
+#include "compiler/input/Words.h"
+#include "compiler/language/Parser.h"
 #include "compiler/spec/RingKeys.h"
 #include "compiler/spec/StrategyNames.h"
-#include "compiler/spec/Words.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -11,8 +11,6 @@
 #include "llvm/Support/Path.h"
 
 #include <algorithm>
-#include <cmath>
-#include <numbers>
 
 namespace nttc {
 namespace {
@@ -23,10 +21,8 @@ constexpr unsigned kLargestBudget = 1U << 30;
 
 constexpr auto kCommonKeys = std::to_array<llvm::StringRef>(
     {"name", "n", "q", "reduction", "layout", "mcu", "wrap", "layers", "root", "order", "output",
-     "optimize", "tables", "self_test", "budget.flash", "budget.stack", "scheme.kind"});
-constexpr auto kRingLweKeys = std::to_array<llvm::StringRef>(
-    {"scheme.s", "scheme.sigma", "scheme.sampler", "scheme.precision", "scheme.prng",
-     "scheme.drop_bits", "scheme.redundancy", "scheme.a_seed"});
+     "optimize", "tables", "self_test", "exports", "url", "budget.flash", "budget.stack",
+     "scheme.kind"});
 
 /// Whether NAME.h would hide a header of the toolchain, on a file system that ignores case too.
 bool hidesHeader(llvm::StringRef name) {
@@ -95,41 +91,53 @@ std::string readReduction(KeyReader &keys, const Spec &spec) {
   return names[index].str();
 }
 
-double readNoiseWidth(KeyReader &keys) {
-  std::optional<double> s = keys.positiveReal("scheme.s");
-  std::optional<double> sigma = keys.positiveReal("scheme.sigma");
-  if (s && sigma)
-    keys.fail("scheme.sigma", "the scheme gives both s and sigma",
-              "keep one: s = sigma * sqrt(2 pi)");
-  if (!s && !sigma)
-    keys.fail("scheme.kind", "ring-lwe needs the width of its noise",
-              "add s or sigma under [scheme], as in s = 11.31");
-  return s.value_or(sigma.value_or(0) * std::sqrt(2 * std::numbers::pi));
+std::string readUrl(KeyReader &keys) {
+  const std::string written = keys.text("url").value_or("");
+  llvm::StringRef url = llvm::StringRef(written).trim();
+  if (llvm::any_of(url, [](unsigned char byte) { return byte <= ' ' || byte == 127; }))
+    keys.fail("url", "the url holds a space or a control character",
+              "write it as a browser shows it, with %20 for a space");
+  // As in a browser, what no URL holds as it is gets escaped. So it is plain text in any file.
+  std::string escaped;
+  for (char byte : url)
+    if (llvm::isPrint(byte) && !llvm::StringRef("\"<>\\^`{|}").contains(byte))
+      escaped += byte;
+    else
+      escaped += "%" + llvm::toHex(llvm::StringRef(&byte, 1));
+  return escaped;
 }
 
-SchemeSpec readScheme(KeyReader &keys) {
-  const std::vector<llvm::StringRef> kinds{"ring-lwe", "ml-kem-512", "ml-kem-768", "ml-kem-1024"};
-  if (!keys.has("scheme.kind"))
-    keys.fail("scheme", "the scheme does not give its kind",
-              "add kind under [scheme]: " + listChoices(kinds));
-  SchemeSpec scheme;
-  scheme.kind = static_cast<SchemeSpec::Kind>(keys.choice("scheme.kind", kinds));
-  if (scheme.kind != SchemeSpec::Kind::RingLwe) {
-    for (llvm::StringRef key : kRingLweKeys)
-      if (keys.has(key.str()))
-        keys.fail(key.str(), key + " is for ring-lwe alone", "leave it out: FIPS 203 fixes ML-KEM");
-    return scheme;
-  }
-  scheme.s = readNoiseWidth(keys);
-  scheme.sampler = static_cast<SchemeSpec::Sampler>(
-      keys.choice("scheme.sampler", {"cdt", "knuth-yao", "binomial"}));
-  scheme.prng =
-      static_cast<SchemeSpec::Prng>(keys.choice("scheme.prng", {"aes128", "aes256", "aes128-hw"}));
-  scheme.precision = keys.integerIn("scheme.precision", 1, 256).value_or(scheme.precision);
-  scheme.dropBits = keys.integerIn("scheme.drop_bits", 0, 30).value_or(scheme.dropBits);
-  scheme.redundancy = keys.integerIn("scheme.redundancy", 1, 2).value_or(scheme.redundancy);
-  scheme.aSeed = keys.text("scheme.a_seed").value_or(scheme.aSeed);
-  return scheme;
+void readExports(KeyReader &keys, Spec &spec) {
+  spec.exports = keys.list("exports");
+  // A function of the spec may itself be named all.
+  if (spec.exports && spec.exports->size() == 1 &&
+      llvm::StringRef(spec.exports->front()).equals_insensitive("all") &&
+      !keys.has(kFunctionsPrefix.str() + spec.exports->front()))
+    spec.exports.reset();
+  if (!spec.exports)
+    return;
+  if (spec.exports->empty())
+    keys.fail(
+        "exports", "the library exports nothing",
+        "list functions without their prefix, as in [\"ntt\", \"intt\"], or leave exports out");
+  for (std::string &name : *spec.exports)
+    if (!keys.has(kFunctionsPrefix.str() + name))
+      name = llvm::StringRef(name).lower();
+  if (spec.offers("self_test") && keys.has("self_test") && !spec.selfTest)
+    keys.fail("self_test", "self_test is false, and exports lists it", "remove one of the two");
+  spec.selfTest |= spec.offers("self_test");
+}
+
+llvm::Error checkFunctionName(llvm::StringRef name, const Place &place) {
+  if (!isIdentifier(name) || name.size() > kLongestName)
+    return inputError(place, "the function name " + quote(name) + " is not a C identifier",
+                      "use at most " + llvm::Twine(kLongestName) +
+                          " letters, digits and _, with no digit first");
+  if (llvm::is_contained({"ntt", "intt", "mul_ntt", "add", "sub", "get", "set", "poly", "coeff",
+                          "reduce_coeff", "self_test"},
+                         name))
+    return nameIsTaken(name, place);
+  return llvm::Error::success();
 }
 
 void checkRam(KeyReader &keys, const Spec &spec) {
@@ -162,7 +170,8 @@ llvm::Error readFunctions(KeyReader &keys, const Settings &settings, Spec &spec)
       return keys.error();
     if (llvm::Error error = checkFunctionName(name, setting.keyPlace))
       return error;
-    llvm::Expected<Function> function = parseFunction(spec, name, setting.text, setting.textPlace);
+    llvm::Expected<Function> function =
+        parseFunction(spec.scope(), name, setting.text, setting.textPlace);
     if (!function)
       return function.takeError();
     spec.functions.push_back(std::move(*function));
@@ -172,8 +181,14 @@ llvm::Error readFunctions(KeyReader &keys, const Settings &settings, Spec &spec)
 
 } // namespace
 
+llvm::Error nameIsTaken(llvm::StringRef name, const Place &place) {
+  return inputError(place, "the library has its own " + quote(name),
+                    "rename the function, as in " + quote("my_" + name.str()));
+}
+
 llvm::Expected<Spec> readSpec(llvm::StringRef bytes, llvm::StringRef fileName,
-                              llvm::ArrayRef<std::string> overrides) {
+                              llvm::ArrayRef<std::string> overrides,
+                              llvm::ArrayRef<SchemeFamily> schemes) {
   llvm::Expected<Settings> settings = readSettings(bytes, fileName, overrides);
   if (!settings)
     return settings.takeError();
@@ -183,19 +198,23 @@ llvm::Expected<Spec> readSpec(llvm::StringRef bytes, llvm::StringRef fileName,
   spec.places[""] = {fileName.str()};
 
   KeyReader keys(*settings, spec.placeOf(""));
-  keys.allowOnly(llvm::to_vector(llvm::concat<const llvm::StringRef>(kCommonKeys, kRingLweKeys)));
+  std::vector<llvm::StringRef> known(kCommonKeys.begin(), kCommonKeys.end());
+  for (const SchemeFamily &family : schemes)
+    llvm::append_range(known, family.keys);
+  keys.allowOnly(known);
   spec.name = readName(keys, fileName);
   spec.device = readDevice(keys);
   spec.layout = static_cast<Layout>(keys.choice("layout", kLayoutNames));
-  spec.lazyOutput = keys.choice("output", {"canonical", "lazy"}) != 0;
-  spec.optimizeSize = keys.choice("optimize", {"speed", "size"}) != 0;
-  spec.farTables = keys.choice("tables", {"near", "far"}) != 0;
+  spec.lazyOutput = keys.choice("output", kOutputNames) != 0;
+  spec.optimizeSize = keys.choice("optimize", kOptimizeNames) != 0;
+  spec.farTables = keys.choice("tables", kTablesNames) != 0;
   spec.selfTest = keys.choice("self_test", {"false", "true"}) != 0;
   spec.flashBudget = keys.integerIn("budget.flash", 1, kLargestBudget);
   spec.stackBudget = keys.integerIn("budget.stack", 1, kLargestBudget);
-  if (keys.hasTable("scheme"))
-    spec.scheme = readScheme(keys);
-  readRing(keys, spec);
+  spec.url = readUrl(keys);
+  readExports(keys, spec);
+  if (!readScheme(keys, schemes, spec))
+    readRing(keys, spec);
   spec.reduction = readReduction(keys, spec);
   checkRam(keys, spec);
   if (keys.failed())

@@ -1,4 +1,4 @@
-#include "compiler/scheme/Gaussian.h"
+#include "compiler/scheme/ring-lwe/Gaussian.h"
 
 #include "llvm/ADT/StringRef.h"
 

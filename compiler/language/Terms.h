@@ -1,7 +1,7 @@
 // The algebra of a function's body, which folds integers away and keeps domains apart.
 #pragma once
 
-#include "compiler/spec/Spec.h"
+#include "compiler/language/Scope.h"
 
 #include <variant>
 
@@ -14,13 +14,13 @@ Expression makeExpression(Expression::Kind kind, Domain domain, std::vector<Expr
                           const Place &place, int64_t parameter = 0);
 
 /// `term` as an expression. `domain` is the one that an integer takes.
-Expression toExpression(const Spec &spec, Term term, Domain domain, const Place &place);
+Expression toExpression(const Scope &scope, Term term, Domain domain, const Place &place);
 
 /// `kind` is Add, Sub or Mul.
-llvm::Expected<Term> combine(const Spec &spec, Expression::Kind kind, Term left, Term right,
+llvm::Expected<Term> combine(const Scope &scope, Expression::Kind kind, Term left, Term right,
                              const Place &place);
 
 /// ntt() or intt(), whichever leads to `target`.
-llvm::Expected<Term> transform(const Spec &spec, Term term, Domain target, const Place &place);
+llvm::Expected<Term> transform(const Scope &scope, Term term, Domain target, const Place &place);
 
 } // namespace nttc

@@ -1,0 +1,15 @@
+// The one place outside its folder where a scheme is named.
+#include "compiler/scheme/ml-kem/MlKem.h"
+#include "compiler/scheme/ring-lwe/RingLwe.h"
+
+namespace nttc {
+
+llvm::ArrayRef<SchemeFamily> allSchemes() {
+  static const std::vector<SchemeFamily> kSchemes{
+      ringLweFamily(),
+      mlKemFamily(),
+  };
+  return kSchemes;
+}
+
+} // namespace nttc

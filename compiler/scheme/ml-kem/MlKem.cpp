@@ -1,0 +1,236 @@
+// ML-KEM (FIPS 203): the kernels that runtime/ml-kem calls, and its place in a library.
+#include "compiler/scheme/ml-kem/MlKem.h"
+
+#include "compiler/library/Runtime.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+#include <array>
+
+namespace nttc {
+namespace {
+
+constexpr unsigned kSeedBytes = 32;
+constexpr unsigned kPackedPolyBytes = 384;
+constexpr unsigned kEta2 = 2;
+/// One block of the matrix takes 24 bytes of SHAKE, which is whole lanes and divides its rate.
+constexpr unsigned kBlockValues = 16;
+/// The fewest values whose noise is whole lanes of SHAKE when eta is 3.
+constexpr unsigned kPieceValues = 32;
+
+/// Bounds on the C and assembly as avr-gcc -Os builds them, which the tests hold: their flash, and
+/// their stack apart from polynomials.
+constexpr unsigned kRuntimeFlashBytes = 7800;
+constexpr unsigned kRuntimeStackBytes = 740;
+
+struct ParameterSet {
+  llvm::StringRef kind;
+  unsigned k;
+  unsigned eta1;
+  unsigned du;
+  unsigned dv;
+  /// ML-KEM-768 samples one polynomial of y again for each row, to stay within 2 KB of stack.
+  unsigned cachedPolys;
+
+  [[nodiscard]] unsigned level() const { return 256 * k; }
+  [[nodiscard]] unsigned publicKeyBytes() const { return (k * kPackedPolyBytes) + kSeedBytes; }
+  [[nodiscard]] unsigned secretKeyBytes() const {
+    return (k * kPackedPolyBytes) + publicKeyBytes() + (2 * kSeedBytes);
+  }
+  [[nodiscard]] unsigned ciphertextBytes() const { return 32 * ((k * du) + dv); }
+};
+
+constexpr FixedRing kRing{.n = 256, .q = 3329, .layers = 7, .root = 17};
+constexpr auto kParameterSets = std::to_array<ParameterSet>({
+    {.kind = "ml-kem-512", .k = 2, .eta1 = 3, .du = 10, .dv = 4, .cachedPolys = 2},
+    {.kind = "ml-kem-768", .k = 3, .eta1 = 2, .du = 10, .dv = 4, .cachedPolys = 2},
+    {.kind = "ml-kem-1024", .k = 4, .eta1 = 2, .du = 11, .dv = 5, .cachedPolys = 4},
+});
+
+constexpr auto kKernels = std::to_array<KernelDefinition>({
+    {"kem_pack", "(a: ntt transform) -> a as bits(12)"},
+    {"kem_unpack_block", "chunk(block) (a: ntt bits(12) local) -> a as words local"},
+    {"kem_find_unreduced", "chunk(block) (a: ntt bits(12) local) -> exceeds(a) as bits(1) local"},
+    {"kem_mul", "chunk(block) (a: ntt words local, b: ntt transform) -> a * b as transform"},
+    {"kem_mul_add", "chunk(block) (a: ntt words local, b: ntt transform, sum: ntt transform) "
+                    "-> a * b + sum as transform"},
+    {"kem_mul_packed_add", "chunk(block) (a: ntt words local, b: ntt bits(12), sum: ntt transform) "
+                           "-> a * b + sum as transform"},
+    {"kem_from_noise", "chunk(piece) (e: small(eta1) local) -> e"},
+    {"kem_compress_u", "chunk(piece) (a: coeff, e: small(eta2) local) "
+                       "-> compress(a + e, du) as bits(du) local"},
+    {"kem_compress_v", "chunk(piece) (a: coeff, e: small(eta2) local, m: coeff bits(1)) "
+                       "-> compress(a + e + decompress(m, 1), dv) as bits(dv) local"},
+    {"kem_decompress_u", "(u: coeff bits(du)) -> decompress(u, du)"},
+    {"kem_decode", "(v: coeff bits(dv), product: coeff) "
+                   "-> compress(decompress(v, dv) - product, 1) as bits(1)"},
+});
+
+Scope kernelScope(const Spec &spec, const ParameterSet &set) {
+  Scope scope = spec.scope();
+  scope.numbers = {{"eta1", set.eta1}, {"eta2", kEta2},         {"du", set.du},
+                   {"dv", set.dv},     {"block", kBlockValues}, {"piece", kPieceValues}};
+  // Transforms and their sums are lazy where NAME_ntt and NAME_intt are.
+  scope.storages["transform"] = {.lazy = spec.storesLazily()};
+  return scope;
+}
+
+Replacements placeholders(const ParameterSet &set) {
+  Replacements values;
+  const std::map<std::string, unsigned> numbers{{"@LEVEL@", set.level()},
+                                                {"@K@", set.k},
+                                                {"@ETA1@", set.eta1},
+                                                {"@ETA2@", kEta2},
+                                                {"@DU@", set.du},
+                                                {"@DV@", set.dv},
+                                                {"@CACHED@", set.cachedPolys},
+                                                {"@BLOCK@", kBlockValues},
+                                                {"@PIECE@", kPieceValues},
+                                                {"@PK@", set.publicKeyBytes()},
+                                                {"@SK@", set.secretKeyBytes()},
+                                                {"@CT@", set.ciphertextBytes()}};
+  for (const auto &[placeholder, number] : numbers)
+    values[placeholder] = std::to_string(number);
+  return values;
+}
+
+std::vector<PublicFunction> publicFunctions(const Spec &spec, const ParameterSet &set) {
+  auto encrypting = [](std::vector<std::string> kernels) {
+    kernels.insert(kernels.end(), {"ntt", "intt", "kem_from_noise", "kem_unpack_block", "kem_mul",
+                                   "kem_compress_u", "kem_compress_v"});
+    return kernels;
+  };
+  const unsigned common = kRuntimeStackBytes + spec.polyBytes();
+  const unsigned cached = common + (set.cachedPolys * kPackedPolyBytes);
+  return {{.name = "keypair",
+           .kernels = {"ntt", "kem_from_noise", "kem_pack", "kem_mul_packed_add"},
+           .stackBytes = common,
+           .bufferBytes = set.publicKeyBytes() + set.secretKeyBytes() + (2 * kSeedBytes)},
+          {.name = "encaps",
+           .kernels = encrypting({"kem_find_unreduced", "kem_pack", "kem_mul_packed_add"}),
+           .stackBytes = cached,
+           .bufferBytes = set.publicKeyBytes() + set.ciphertextBytes() + kSeedBytes},
+          {.name = "decaps",
+           .kernels = encrypting(
+               {"kem_decompress_u", "kem_mul_add", "kem_decode", "kem_pack", "kem_mul_packed_add"}),
+           .stackBytes = cached,
+           .bufferBytes = set.secretKeyBytes() + set.ciphertextBytes() + kSeedBytes},
+          {.name = "encaps_stream",
+           .kernels = encrypting({"kem_find_unreduced", "kem_mul_add"}),
+           .stackBytes = common + spec.polyBytes(),
+           .bufferBytes = kSeedBytes}};
+}
+
+/// Refuses a part on which nothing can run.
+llvm::Error checkRam(const Spec &spec, llvm::ArrayRef<PublicFunction> functions) {
+  unsigned least = ~0U;
+  for (const PublicFunction &function : functions)
+    least = std::min(least, function.stackBytes + function.bufferBytes);
+  if (least <= spec.device.ramBytes)
+    return llvm::Error::success();
+  return inputError(spec.placeOf("mcu"),
+                    llvm::formatv("ML-KEM needs at least {0} bytes of RAM, and {1} has {2}", least,
+                                  spec.device.name, spec.device.ramBytes),
+                    "choose a part with 2 KB of RAM or more");
+}
+
+class MlKem final : public Scheme {
+public:
+  explicit MlKem(const ParameterSet &set) : set(set) {}
+
+  [[nodiscard]] llvm::json::Object describe() const override {
+    return llvm::json::Object{{"kind", set.kind}};
+  }
+  [[nodiscard]] llvm::Expected<SchemePlan> plan(const Spec &spec) const override;
+
+private:
+  ParameterSet set;
+};
+
+llvm::Expected<SchemePlan> MlKem::plan(const Spec &spec) const {
+  SchemePlan plan;
+  plan.title = set.kind.upper();
+  plan.functions = publicFunctions(spec, set);
+  if (llvm::Error error = checkRam(spec, plan.functions))
+    return error;
+  if (llvm::Error error =
+          parseKernels(spec, kernelScope(spec, set), kKernels).moveInto(plan.kernels))
+    return error;
+  plan.runtimeFlashBytes = kRuntimeFlashBytes;
+
+  plan.symbols = {"reader",
+                  "writer",
+                  "declassify",
+                  "sponge",
+                  "keccak_absorb",
+                  "keccak_finish",
+                  "keccak_iota",
+                  "keccak_permute",
+                  "keccak_read_lanes",
+                  "keccak_squeeze",
+                  "keccak_start",
+                  "keccak_xor_lanes",
+                  "kem_check_and_hash_key",
+                  "kem_decapsulate",
+                  "kem_encapsulate",
+                  "kem_encryption",
+                  "kem_make_keys",
+                  "kem_multiply_block",
+                  "kem_multiply_entry",
+                  "kem_next_noise",
+                  "kem_pke_decrypt",
+                  "kem_pke_encrypt",
+                  "kem_pke_keypair",
+                  "kem_read_key",
+                  "kem_start_noise",
+                  "kem_transformed_noise",
+                  "kem_workspace",
+                  "secret_copy",
+                  "secret_differs",
+                  "secret_select",
+                  "secret_wipe",
+                  "secret_wipe_stack",
+                  "secret_wipe_stack_to"};
+  plan.macros = {"ALGNAME",         "PUBLICKEYBYTES", "SECRETKEYBYTES",
+                 "CIPHERTEXTBYTES", "BYTES",          "ERROR_INVALID_KEY",
+                 "ERROR_CALLBACK",  "SECRET_H",       "CRYPTO_KEM_H"};
+
+  const Replacements values = placeholders(set);
+  plan.runtimeFiles = {"common/macros.h",       "common/secret.h",       "common/secret.S",
+                       "keccak/keccak.h",       "keccak/keccak.c",       "keccak/keccak_f1600.S",
+                       "keccak/keccak_lanes.S", "ml-kem/kem_sampling.h", "ml-kem/kem_sampling.c",
+                       "ml-kem/kem_pke.h",      "ml-kem/kem_pke.c",      "ml-kem/kem.c",
+                       "ml-kem/crypto_kem.h"};
+  plan.declarations = runtimeFile(spec, "ml-kem/declarations.h.in", values);
+  plan.generatedFiles["src/nttc_name_kem_parameters.h"] =
+      runtimeFile(spec, "ml-kem/kem_parameters.h.in", values);
+  // The example comes with a key, which is for this parameter set.
+  if (set.level() == 768)
+    for (const char *file : {"pinned_key.ino", "public_key.h", "host.py"})
+      plan.generatedFiles[std::string("examples/pinned_key/") + file] =
+          runtimeFile(spec, std::string("ml-kem/pinned_key/") + file);
+
+  llvm::json::Object stackBytes;
+  for (const PublicFunction &function : plan.functions)
+    stackBytes[function.name] = function.stackBytes;
+  plan.facts["stack_bytes"] = std::move(stackBytes);
+  plan.facts["runtime_flash_bytes"] = plan.runtimeFlashBytes;
+  plan.facts["public_key_bytes"] = set.publicKeyBytes();
+  plan.facts["secret_key_bytes"] = set.secretKeyBytes();
+  plan.facts["ciphertext_bytes"] = set.ciphertextBytes();
+  return plan;
+}
+
+} // namespace
+
+SchemeFamily mlKemFamily() {
+  SchemeFamily family{.title = "ML-KEM",
+                      .read = [](KeyReader &, size_t kind) -> std::shared_ptr<const Scheme> {
+                        return std::make_shared<MlKem>(kParameterSets.at(kind));
+                      }};
+  for (const ParameterSet &set : kParameterSets)
+    family.kinds.push_back({set.kind, kRing});
+  return family;
+}
+
+} // namespace nttc

@@ -1,0 +1,16 @@
+// From the bytes of a file to a checked spec.
+#pragma once
+
+#include "compiler/spec/SchemeKeys.h"
+
+namespace nttc {
+
+/// `overrides` are "key=value", as `--set` takes them. [scheme] may name any of `schemes`.
+llvm::Expected<Spec> readSpec(llvm::StringRef bytes, llvm::StringRef fileName,
+                              llvm::ArrayRef<std::string> overrides,
+                              llvm::ArrayRef<SchemeFamily> schemes);
+
+/// The error for a function of the spec whose name the library uses itself.
+llvm::Error nameIsTaken(llvm::StringRef name, const Place &place);
+
+} // namespace nttc

@@ -1,0 +1,41 @@
+// What reading a spec needs to know of a scheme.
+#pragma once
+
+#include "compiler/spec/KeyReader.h"
+#include "compiler/spec/Spec.h"
+
+namespace nttc {
+
+/// A negacyclic ring with a transform in bit-reversed order, which a standard prescribes.
+struct FixedRing {
+  unsigned n;
+  int64_t q;
+  unsigned layers;
+  int64_t root;
+};
+
+struct SchemeKind {
+  /// A value of `scheme.kind`.
+  llvm::StringRef name;
+  /// Empty if the spec gives the ring.
+  std::optional<FixedRing> ring;
+};
+
+/// A row of the registry.
+struct SchemeFamily {
+  /// As messages name it.
+  llvm::StringRef title;
+  std::vector<SchemeKind> kinds;
+  /// Its dotted keys, beside `scheme.kind`.
+  std::vector<llvm::StringRef> keys;
+  /// Reads those keys for `kinds[kind]`. Errors go to the reader.
+  std::shared_ptr<const Scheme> (*read)(KeyReader &keys, size_t kind);
+};
+
+std::vector<llvm::StringRef> kindNames(llvm::ArrayRef<SchemeFamily> families);
+
+/// Fills in `spec.scheme` from [scheme], and the ring if the scheme fixes it. Returns whether it
+/// does.
+bool readScheme(KeyReader &keys, llvm::ArrayRef<SchemeFamily> families, Spec &spec);
+
+} // namespace nttc
