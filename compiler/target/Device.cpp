@@ -1,5 +1,5 @@
-// Names and cores are those of avr-gcc 5.4 and clang 22. Sizes are those of avr-libc's headers or,
-// for newer parts, of Microchip's pymcuprog; a part that both lack has those of its series.
+// Names and cores are those of avr-gcc, avr-libc and clang. Sizes are those of avr-libc's headers
+// or, for newer parts, of Microchip's pymcuprog; a part that both lack has those of its series.
 #include "compiler/target/Device.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -13,12 +13,16 @@ namespace {
 /// Parts that nttc need not tell apart.
 struct Group {
   CoreFamily family;
-  unsigned flashKilobytes;
+  double flashKilobytes;
   unsigned ramBytes;
   unsigned ramStart;
   llvm::StringRef names;
   bool hasAesUnit = false;
+  unsigned flashStart = 0;
 };
+
+/// Some radio parts have their maker's code in a ROM below the flash.
+constexpr unsigned kAboveRom = 0x8000;
 
 std::vector<Group> groupsWithMultiplier() {
   using enum CoreFamily;
@@ -48,8 +52,6 @@ std::vector<Group> groupsWithMultiplier() {
       {AVRe, 32, 2560, 0x100, "atmega32u4 atmega32u6"},
       {AVRe, 32, 4000, 0x60, "at94k"},
       {AVRe, 40, 2048, 0x100, "atmega406"},
-      {AVRe, 52, 1024, 0x200, "ata5782 ata5831 ata8210 ata8510"},
-      {AVRe, 64, 1024, 0x200, "ata5702m322"},
       {AVRe, 64, 4096, 0x100,
        "at90can64 at90scr100 at90usb646 at90usb647 atmega64 atmega644 atmega644a atmega644p "
        "atmega644pa atmega645 atmega6450 atmega6450a atmega6450p atmega645a atmega645p atmega649 "
@@ -64,6 +66,9 @@ std::vector<Group> groupsWithMultiplier() {
       {AVRe, 128, 16384, 0x200, "atmega1284rfr2 atmega128rfa1 atmega128rfr2"},
       {AVRe, 256, 8192, 0x200, "atmega2560 atmega2561"},
       {AVRe, 256, 32768, 0x200, "atmega2564rfr2 atmega256rfr2"},
+      {AVRe, 20, 1024, 0x200, "ata5782 ata5831 ata8210 ata8510", false, kAboveRom},
+      {AVRe, 20.5, 2048, 0x200, "ata5787 ata5835", false, kAboveRom},
+      {AVRe, 32, 1024, 0x200, "ata5700m322 ata5702m322", false, kAboveRom},
       {AVRxm, 10, 1024, 0x2000, "atxmega8e5"},
       {AVRxm, 20, 2048, 0x2000, "atxmega16c4 atxmega16d4 atxmega16e5"},
       {AVRxm, 20, 2048, 0x2000, "atxmega16a4 atxmega16a4u", true},
@@ -86,30 +91,35 @@ std::vector<Group> groupsWithMultiplier() {
       {AVRxm, 392, 32768, 0x2000, "atxmega384c3", true},
       {AVRxt, 2, 128, 0x3f80, "attiny202 attiny204 attiny212 attiny214"},
       {AVRxt, 4, 256, 0x3f00,
-       "attiny402 attiny404 attiny406 attiny412 attiny414 attiny416 attiny417"},
+       "attiny402 attiny404 attiny406 attiny412 attiny414 attiny416 attiny416auto attiny417"},
+      {AVRxt, 4, 512, 0x3e00, "attiny424 attiny426 attiny427"},
       {AVRxt, 8, 512, 0x3e00, "attiny804 attiny806 attiny807 attiny814 attiny816 attiny817"},
-      {AVRxt, 8, 1024, 0x3c00, "atmega808 atmega809"},
+      {AVRxt, 8, 1024, 0x3c00, "atmega808 atmega809 attiny824 attiny826 attiny827"},
       {AVRxt, 16, 1024, 0x3c00, "attiny1604 attiny1606 attiny1607"},
       {AVRxt, 16, 2048, 0x3800,
        "atmega1608 atmega1609 attiny1614 attiny1616 attiny1617 attiny1624 attiny1626 attiny1627"},
       {AVRxt, 16, 2048, 0x7800,
-       "avr16dd20 avr16dd28 avr16dd32 avr16du14 avr16du20 avr16du28 avr16du32 avr16ea28 "
-       "avr16ea32 avr16ea48 avr16eb14 avr16eb20 avr16eb28 avr16eb32"},
-      {AVRxt, 32, 2048, 0x3800, "attiny3216 attiny3217"},
+       "avr16dd14 avr16dd20 avr16dd28 avr16dd32 avr16du14 avr16du20 avr16du28 avr16du32 avr16ea28 "
+       "avr16ea32 avr16ea48 avr16eb14 avr16eb20 avr16eb28 avr16eb32 avr16la14 avr16la20 avr16la28 "
+       "avr16la32"},
+      {AVRxt, 32, 2048, 0x3800, "attiny3214 attiny3216 attiny3217"},
+      {AVRxt, 32, 2048, 0x7800, "avr32la14 avr32la20 avr32la28 avr32la32"},
+      {AVRxt, 32, 3072, 0x7400, "avr32eb14 avr32eb20 avr32eb28 avr32eb32"},
       {AVRxt, 32, 3072, 0x3400, "attiny3224 attiny3226 attiny3227"},
       {AVRxt, 32, 4096, 0x3000, "atmega3208 atmega3209"},
       {AVRxt, 32, 4096, 0x7000,
        "avr32da28 avr32da32 avr32da48 avr32db28 avr32db32 avr32db48 avr32dd14 avr32dd20 "
        "avr32dd28 avr32dd32 avr32du14 avr32du20 avr32du28 avr32du32 avr32ea28 avr32ea32 "
-       "avr32ea48 avr32sd20 avr32sd28 avr32sd32"},
+       "avr32ea48 avr32sd20 avr32sd28 avr32sd32 avr32da28s avr32da32s avr32da48s"},
       {AVRxt, 48, 6144, 0x2800, "atmega4808 atmega4809"},
-      {AVRxt, 64, 6144, 0x6800, "avr64ea28 avr64ea32 avr64ea48"},
+      {AVRxt, 64, 6144, 0x6800, "avr64ea28 avr64ea32 avr64ea48 avr64ec28 avr64ec48"},
       {AVRxt, 64, 8192, 0x6000,
        "avr64da28 avr64da32 avr64da48 avr64da64 avr64db28 avr64db32 avr64db48 avr64db64 "
        "avr64dd14 avr64dd20 avr64dd28 avr64dd32 avr64du28 avr64du32 avr64sd28 avr64sd32 "
-       "avr64sd48"},
+       "avr64sd48 avr64da28s avr64da32s avr64da48s avr64da64s"},
       {AVRxt, 128, 16384, 0x4000,
-       "avr128da28 avr128da32 avr128da48 avr128da64 avr128db28 avr128db32 avr128db48 avr128db64"},
+       "avr128da28 avr128da32 avr128da48 avr128da64 avr128db28 avr128db32 avr128db48 avr128db64 "
+       "avr128da28s avr128da32s avr128da48s avr128da64s"},
   };
 }
 
@@ -129,7 +139,8 @@ std::vector<Device> listDevices() {
     for (llvm::StringRef name : llvm::split(group.names, ' '))
       devices.push_back({.name = name,
                          .family = group.family,
-                         .flashBytes = group.flashKilobytes * 1024,
+                         .flashBytes = static_cast<unsigned>(group.flashKilobytes * 1024),
+                         .flashStart = group.flashStart,
                          .ramBytes = group.ramBytes,
                          .ramStart = group.ramStart,
                          .pcBytes = group.flashKilobytes > 128 ? 3U : 2U,

@@ -15,6 +15,8 @@ struct Device {
   llvm::StringRef name;
   CoreFamily family = CoreFamily::AVRe;
   unsigned flashBytes = 0;
+  /// The address of the first byte of flash.
+  unsigned flashStart = 0;
   unsigned ramBytes = 0;
   unsigned ramStart = 0;
   unsigned pcBytes = 2;

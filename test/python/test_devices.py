@@ -2,13 +2,18 @@
 
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 
 import nttc
+from projects import run
 
 GCC = ["avr-gcc"]
 CLANG = ["clang-22", "--target=avr"]
+CORE = re.compile(r"avr(\d+|tiny|xmega\d)")
+ABOVE_ROM = "ata5700m322 ata5702m322 ata5782 ata5787 ata5831 ata5835 ata8210 ata8510"
+FLASH_STARTS = dict.fromkeys(ABOVE_ROM.split(), 0x8000)
 RING = {"name": "ring", "n": 16, "q": 7681}
 
 
@@ -19,7 +24,7 @@ def assemble(compiler, mcu, folder):
 
 
 def facts_from_avr_libc(mcu):
-    """Flash, RAM, the start of RAM and the bytes of a return address, or None without a header."""
+    """The end of flash, RAM, its start and the bytes of a return address; None without a header."""
     probe = (
         "#include <avr/io.h>\n"
         "#ifdef __AVR_3_BYTE_PC__\n#define PC 3\n#else\n#define PC 2\n#endif\n"
@@ -36,7 +41,8 @@ def test_sizes_are_those_of_avr_libc():
     for part in nttc.devices().values():
         facts = facts_from_avr_libc(part.name) if part.has_multiplier else None
         if facts:
-            assert (part.flash_bytes, part.ram_bytes, part.ram_start, part.pc_bytes) == facts, part
+            flash_end = FLASH_STARTS.get(part.name, 0) + part.flash_bytes
+            assert (flash_end, part.ram_bytes, part.ram_start, part.pc_bytes) == facts, part
             compared += 1
     assert compared > 150
 
@@ -46,8 +52,34 @@ def test_the_table_has_every_part_that_clang_knows():
         [*CLANG, "--print-supported-cpus"], capture_output=True, text=True, check=True
     )
     names = set(re.findall(r"^\t(\w+)$", listing.stderr, re.MULTILINE))
-    cores = {name for name in names if re.fullmatch(r"avr(\d+|tiny|xmega\d)", name)}
-    assert nttc.devices().keys() == names - cores
+    cores = {name for name in names if CORE.fullmatch(name)}
+    assert nttc.devices().keys() >= names - cores
+
+
+def test_the_table_has_every_part_that_avr_gcc_knows():
+    specs = Path(run(*GCC, "-print-file-name=device-specs").strip()).glob("specs-*")
+    names = {path.name.removeprefix("specs-") for path in specs}
+    assert len(names) > 200
+    assert [name for name in names - nttc.devices().keys() if not CORE.fullmatch(name)] == []
+
+
+@pytest.mark.parametrize(
+    ("mcu", "flash", "ram", "ram_start"),
+    [
+        ("ata5782", 20480, 1024, 0x200),
+        ("ata5835", 0x5200, 2048, 0x200),
+        ("ata5702m322", 32768, 1024, 0x200),
+        ("attiny424", 4096, 512, 0x3E00),
+        ("attiny827", 8192, 1024, 0x3C00),
+        ("attiny3214", 32768, 2048, 0x3800),
+        ("avr16dd14", 16384, 2048, 0x7800),
+        ("avr16la14", 16384, 2048, 0x7800),
+        ("avr32eb14", 32768, 3072, 0x7400),
+    ],
+)
+def test_parts_that_an_old_avr_libc_lacks_or_misleads_about(mcu, flash, ram, ram_start):
+    part = nttc.devices()[mcu]
+    assert (part.flash_bytes, part.ram_bytes, part.ram_start) == (flash, ram, ram_start)
 
 
 @pytest.mark.parametrize(
