@@ -2,13 +2,9 @@
    has it uses it, and no placement of these tables is out of reach. */
 /* clang-format off */
 
-#define RAMPZ 0x3b
+#include "nttc_name_macros.h"
 
-.macro table name
-  .section .progmem.data.\name,"a",@progbits
-  .global \name
-  .type \name, @object
-.endm
+#define RAMPZ 0x3b
 
 /* clang claims elpm for architecture 102 too, whose parts have at most 64 KB. */
 #if defined(__AVR_HAVE_ELPMX__) && __AVR_ARCH__ != 102

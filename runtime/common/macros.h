@@ -4,7 +4,8 @@
 /* A function that keeps a frame of its own, in a section that --gc-sections can drop. */
 #define SEPARATE(name) __attribute__((noinline, section(".text." #name)))
 
-#else
+#elif !defined(NTTC_NAME_MACROS_H)
+#define NTTC_NAME_MACROS_H
 /* clang-format off */
 
 #define SPL 0x3d
@@ -17,6 +18,14 @@
   .global \name
   .type \name, @function
 \name:
+.endm
+
+/* A table of even size. It lies among the code, after the application's PROGMEM, which must stay in
+   the first 64 KB. So read it with elpm on every part that has more. */
+.macro table name
+  .section .text.\name,"ax",@progbits
+  .global \name
+  .type \name, @object
 .endm
 
 .macro end_function name

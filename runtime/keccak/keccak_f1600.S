@@ -255,8 +255,7 @@
   .set .Lshift_register, (.Lshift_register << 1) ^ ((.Lshift_register >> 7) * 0x171)
 .endm
 
-  .section .progmem.nttc_name_keccak_iota,"a",@progbits
-  .type nttc_name_keccak_iota, @object
+table nttc_name_keccak_iota
 nttc_name_keccak_iota:
   .byte 0, 0, 0, 0
   .set .Lshift_register, 1

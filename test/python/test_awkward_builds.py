@@ -142,6 +142,14 @@ def test_far_tables_work_in_the_boot_section(tmp_path):
     build_and_check(tmp_path, flags, names=("tables",), tables="far")
 
 
+@pytest.mark.parametrize("flags", [[], ["-mrelax", *GC_SECTIONS]], ids=["plain", "relaxed"])
+def test_far_tables_leave_the_applications_progmem_in_reach(tmp_path, flags):
+    names = ("tables", "lwe2", "kem")
+    arguments = [FIRMWARE / "large_progmem.c", *flags]
+    board = build_and_check(tmp_path, arguments, names=names, tables="far")
+    assert board.read("bytes_read_right", 2) == struct.pack("<H", 2 * 32_550)
+
+
 @pytest.mark.parametrize("name", ["tables", "lwe", "kem"])
 @pytest.mark.parametrize(
     ("compiler", "flags"),
