@@ -57,6 +57,7 @@ json::Value describe(const Device &device) {
   return json::Object{{"name", device.name},
                       {"family", enumName(device.family, {"AVRe", "AVRxm", "AVRxt"})},
                       {"flash_bytes", device.flashBytes},
+                      {"flash_start", device.flashStart},
                       {"ram_bytes", device.ramBytes},
                       {"ram_start", device.ramStart},
                       {"pc_bytes", device.pcBytes},
