@@ -1,5 +1,6 @@
 """Draws the trade-offs that `nttc explore` found."""
 
+import io
 from pathlib import Path
 
 import matplotlib as mpl
@@ -25,9 +26,12 @@ def tidy(axes: Axes) -> None:
 
 def save(figure: Figure, path: Path) -> None:
     """The same figures give the same SVG."""
+    kind, drawing = path.suffix.lower().removeprefix("."), io.BytesIO()
     with mpl.rc_context({"svg.hashsalt": "nttc", "svg.fonttype": "none"}):
-        is_svg = path.suffix.lower() == ".svg"
-        figure.savefig(path, metadata={"Date": None, "Creator": None} if is_svg else None)
+        metadata = {"Date": None, "Creator": None} if kind == "svg" else None
+        figure.savefig(drawing, format=kind, metadata=metadata)
+    # Ctrl-C while it draws leaves an earlier plot whole.
+    path.write_bytes(drawing.getvalue())
 
 
 def plot_exploration(exploration: Exploration, path: Path) -> None:
