@@ -181,8 +181,15 @@ def test_explore_reads_a_pipe_once():
     assert "split" in shell("explore <(printf 'name=\"p\"\\nn=4\\nq=40961')").stdout
 
 
-def test_a_crash_of_the_compiler_is_our_fault(monkeypatch, capsys):
-    monkeypatch.setattr(nttc._compiler.Spec, "compile", lambda _: os.kill(os.getpid(), 9))
+def report_a_fault(_):
+    raise nttc.InternalError("this is a fault of nttc")
+
+
+@pytest.mark.parametrize(
+    "fault", [report_a_fault, lambda _: os.kill(os.getpid(), signal.SIGKILL), lambda _: "no JSON"]
+)
+def test_our_own_faults(fault, monkeypatch, capsys):
+    monkeypatch.setattr(nttc._compiler.Spec, "compile", fault)
     assert cli.main(["build", "ring.toml", "-o", "out"]) == 3
     assert "fault of nttc" in capsys.readouterr().err
     assert not Path("out").exists()
@@ -223,3 +230,18 @@ def test_python_values_that_make_a_spec():
 def test_every_public_name_loads():
     assert all(getattr(nttc, name) for name in nttc.__all__)
     assert nttc.Spec is type(nttc.read_spec("ring.toml"))
+
+
+def test_exports_as_a_python_list():
+    ring = {"n": 4, "q": 17}
+    for source, overrides in (ring | {"exports": ["add"]}, {}), (ring, {"exports": ("add",)}):
+        assert nttc.read_spec(source, overrides).exports == ["add"]
+
+
+def test_reports_follow_exports():
+    line = "ring.toml --set n=4 --set q=40961 --set exports=add,sub"
+    rows = command(f"build {line} -o out").split("\n\n")[1].splitlines()[1:]
+    assert [row.split()[0] for row in rows] == ["add", "sub"]
+    exploration = json.loads(command(f"explore {line} --json --plot plot.svg"))
+    assert exploration["ranked_by"] == ["add", "sub"]
+    assert all(c["ranked_cycles"] == sum(c["cycles"].values()) for c in exploration["candidates"])

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 __path__ = pkgutil.extend_path(__path__, __name__)
 
 if TYPE_CHECKING:
-    from nttc._compiler import SpecError
+    from nttc._compiler import InternalError, SpecError
     from nttc._compiler import version as __version__
     from nttc.checks import check
     from nttc.device import Device, devices
@@ -16,19 +16,19 @@ if TYPE_CHECKING:
     from nttc.output import OutputError
     from nttc.simulated_library import SimulatedLibrary
     from nttc.simulator import SimulationError
-    from nttc.spec import Spec, bundled_specs, read_spec, strategies
+    from nttc.spec import Spec, bundled_specs, options, read_spec, strategies
     from nttc.toolchain import ToolchainError
 else:
     # Names load on first use, so that the command is ready for Ctrl-C before the slow imports.
     _NAMES = {
-        "_compiler": ["SpecError"],
+        "_compiler": ["InternalError", "SpecError"],
         "checks": ["check"],
         "device": ["Device", "devices"],
         "library": ["Kernel", "Library", "compile"],
         "output": ["OutputError"],
         "simulated_library": ["SimulatedLibrary"],
         "simulator": ["SimulationError"],
-        "spec": ["Spec", "bundled_specs", "read_spec", "strategies"],
+        "spec": ["Spec", "bundled_specs", "options", "read_spec", "strategies"],
         "toolchain": ["ToolchainError"],
     }
 
@@ -47,6 +47,7 @@ else:
 
 __all__ = [
     "Device",
+    "InternalError",
     "Kernel",
     "Library",
     "OutputError",
@@ -60,6 +61,7 @@ __all__ = [
     "check",
     "compile",
     "devices",
+    "options",
     "read_spec",
     "strategies",
 ]

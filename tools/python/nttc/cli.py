@@ -7,6 +7,7 @@ from typing import NoReturn
 
 import nttc
 from nttc.commands.console import BAD_INPUT, CHECK_FAILED, OWN_FAULT, prepare, tell
+from nttc.faults import fault_message
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -42,6 +43,8 @@ def _run(arguments: Sequence[str] | None) -> int:
         return _fail(f"nttc: error: {error}", BAD_INPUT)
     except nttc.SimulationError as error:
         return _fail(f"nttc: error: {error}", CHECK_FAILED)
+    except nttc.InternalError as error:
+        return _fail(error, OWN_FAULT)
     except BrokenPipeError:
         return 128 + signal.SIGPIPE
     except OSError as error:
@@ -51,14 +54,9 @@ def _run(arguments: Sequence[str] | None) -> int:
             BAD_INPUT,
         )
     except Exception as error:
-        if sys.flags.dev_mode:
+        if sys.flags.dev_mode:  # PYTHONDEVMODE=1 shows where.
             raise
-        return _fail(
-            f"nttc: internal error: {type(error).__name__}: {error}\n"
-            f"  This is a fault of nttc {nttc.__version__}, and not of your input. "
-            "Please report it with the spec and the command.",
-            OWN_FAULT,
-        )
+        return _fail(fault_message(repr(error)), OWN_FAULT)
 
 
 def _fail(message: object, status: int) -> int:

@@ -21,7 +21,7 @@ class Device:
     has_long_calls: bool
     has_elpm: bool
     has_aes_unit: bool
-    flash_start: int = 0
+    flash_start: int
     """The byte address at which flash begins."""
 
 

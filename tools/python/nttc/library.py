@@ -14,7 +14,6 @@ from nttc.records import from_json
 from nttc.spec import Overrides, Source, Spec, read_spec
 from nttc.toolchain import StrPath
 
-RING_KERNELS = ("ntt", "intt", "mul_ntt", "add", "sub")
 STAGES = ("ntt", "zq", "avr", "asm")
 
 
@@ -85,17 +84,13 @@ class Library:
     """The names of the functions that it offers, without their prefix."""
     functions: dict[str, Export]
     definitions: dict[str, KernelDefinition]
-    selected: str = ""
+    selected: str
     """The `avr` dialect as instruction selection left it."""
 
     @property
     def scheme_functions(self) -> list[str]:
         """The exports that are a scheme's, and no kernels."""
-        return [
-            name
-            for name in self.exports
-            if name in self.functions and self.functions[name].of_scheme
-        ]
+        return [name for name in self.exports if self.functions[name].of_scheme]
 
     @property
     def name(self) -> str:
@@ -141,7 +136,6 @@ def compile_spec(spec: Spec) -> Library:
         )
         for kernel in fields["kernels"]
     }
-    fields.setdefault("exports", [*RING_KERNELS, *spec.functions])
     for key, kind in ("functions", Export), ("definitions", KernelDefinition):
-        fields[key] = {name: from_json(kind, row) for name, row in fields.get(key, {}).items()}
+        fields[key] = {name: from_json(kind, row) for name, row in fields[key].items()}
     return from_json(Library, fields, spec=spec, kernels=kernels)

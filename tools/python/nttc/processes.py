@@ -12,15 +12,14 @@ import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import BinaryIO, Generic, NoReturn, TypeVar
 
+from nttc._compiler import InternalError
+from nttc.faults import fault_message
+
 Result = TypeVar("Result")
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _LENGTH_BYTES = 8
 _in_child = False
-
-
-class CrashError(RuntimeError):
-    """A child process ended without a result."""
 
 
 @contextlib.contextmanager
@@ -93,7 +92,7 @@ class _Child(Generic[Result]):
         code = self.end()
         if not data or len(data) < length:
             cause = signal.strsignal(-code) if code < 0 else f"status {code}"
-            raise CrashError(f"the compiler's process ended early: {cause}")
+            raise InternalError(fault_message(f"a child process ended early: {cause}"))
         value: Result
         value, error = pickle.loads(data)
         if error:

@@ -48,10 +48,16 @@ class Spec:
     self_test: bool
     functions: dict[str, str]
     scheme: dict[str, Any] | None
+    exports: list[str] | None
+    """None stands for all."""
+    url: str | None
+    coeff_bits: int
+    coeff_bytes: int
+    stored_bits: int
+    """The bits that one coefficient takes in a polynomial."""
+    poly_bytes: int
     handle: _compiler.Spec = field(repr=False, compare=False)
     _inputs: tuple[bytes, bytes, list[bytes]] = field(repr=False, compare=False)
-    exports: list[str] | None = None
-    url: str | None = None
 
     def overridden(self, overrides: Overrides) -> "Spec":
         """The same spec with further overrides. Its file may be a pipe, so is not read again."""
@@ -70,23 +76,15 @@ class Spec:
         cyclic, natural_order = self.wrap == "cyclic", self.order == "natural"
         return Ring(self.n, self.q, self.root, self.layers, cyclic, natural_order)
 
-    @property
-    def coeff_bytes(self) -> int:
-        return 2 if self.q < 2**16 else 4
-
-    @property
-    def stored_bits(self) -> int:
-        """The bits that one coefficient takes in a polynomial."""
-        return self.q.bit_length() if self.layout == "packed" else 8 * self.coeff_bytes
-
-    @property
-    def poly_bytes(self) -> int:
-        return (self.n * self.stored_bits + 7) // 8
-
 
 def bundled_specs() -> dict[str, Path]:
     folder = Path(_compiler.__file__).with_name("specs")
     return {path.stem: path for path in sorted(folder.glob("*.toml"))}
+
+
+def options() -> dict[str, list[str]]:
+    """The values of each key that takes one of a few words."""
+    return dict(json.loads(_compiler.options()))
 
 
 def strategies(q: int) -> list[str]:

@@ -17,10 +17,9 @@ from nttc.commands.table import Cell, format_table
 from nttc.library import Library, compile_spec
 from nttc.processes import run_all
 from nttc.simulator import SimulationError
-from nttc.spec import Source, Spec, read_spec, strategies
+from nttc.spec import Source, Spec, options, read_spec, strategies
 from nttc.toolchain import ToolchainError
 
-LAYOUTS = ("word", "planar", "packed")
 _TRANSFORMS = ("ntt", "intt")
 
 
@@ -69,7 +68,7 @@ def explore(
     source: Source, overrides: Sequence[str] = (), progress: Callable[[str], None] = lambda _: None
 ) -> Exploration:
     spec = read_spec(source, overrides)
-    choices = list(itertools.product(strategies(spec.q), LAYOUTS))
+    choices = list(itertools.product(strategies(spec.q), options()["layout"]))
     names = [", ".join(choice) for choice in choices]
     outcomes: dict[int, _Outcome] = {}
     with tempfile.TemporaryDirectory(prefix="nttc-", ignore_cleanup_errors=True) as scratch:

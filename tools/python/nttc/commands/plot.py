@@ -8,10 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from nttc.commands.explore import LAYOUTS, Exploration
-from nttc.spec import strategies
+from nttc.commands.explore import Exploration
+from nttc.spec import options, strategies
 
-_MARKERS = dict(zip(LAYOUTS, "os^", strict=True))
+_MARKERS = dict(zip(options()["layout"], "os^Dv", strict=False))
 
 
 def new_figure(width: float, height: float) -> Figure:

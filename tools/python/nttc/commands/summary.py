@@ -10,7 +10,6 @@ def heading(library: Library) -> str:
     kernels = [library.kernels["ntt"]] if "ntt" in library.kernels else library.kernels.values()
     strategies = " and ".join(dict.fromkeys(k.strategy for k in kernels if k.strategy))
     parts = [
-        *([spec.scheme["kind"]] if spec.scheme else []),
         f"n = {spec.n}, q = {spec.q}",
         *([f"{strategies} reduction"] if strategies else []),
         f"{spec.layout} layout",
@@ -20,15 +19,17 @@ def heading(library: Library) -> str:
 
 
 def format_library(library: Library) -> str:
-    kernels = [library.kernels[name] for name in library.exports if name in library.kernels]
-    rows: list[list[Cell]] = [[k.name, k.cycles, k.flash_bytes, k.stack_bytes] for k in kernels]
-    rows += [
-        [name, None, None, library.functions[name].stack_bytes] for name in library.scheme_functions
-    ]
+    rows = [_build_row(library, name) for name in library.exports]
     lines = [heading(library), "", format_table(["function", "cycles", "flash", "stack"], rows), ""]
     if library.scheme_functions:
         lines.append("The scheme's stack is a bound. `nttc check` measures its cycles and flash.")
     return "\n".join([*lines, *library.notes])
+
+
+def _build_row(library: Library, name: str) -> list[Cell]:
+    if kernel := library.kernels.get(name):
+        return [name, kernel.cycles, kernel.flash_bytes, kernel.stack_bytes]
+    return [name, None, None, library.functions[name].stack_bytes]
 
 
 def format_report(report: Report) -> str:
