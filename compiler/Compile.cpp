@@ -23,17 +23,17 @@ llvm::Error planScheme(const Spec &spec, Library &library) {
   return llvm::Error::success();
 }
 
-/// Lazy output saves a reduction in NAME_ntt. Where its values then fill more bytes than q does,
-/// their users may lose more than that, so the kernels of a product are compiled both ways.
+/// Lazy output saves a reduction in NAME_ntt, and the users of its values may lose more than that.
+/// So the kernels of a product are compiled both ways, unless others share their budget.
 void compareWithCanonical(const Spec &spec, Library &library) {
   const std::set<std::string> product{"ntt", "mul_ntt", "intt"};
-  if (!spec.storesLazily() || spec.coeffBits() > 8 * (spec.coeffBytes() - 1) ||
+  if (!spec.storesLazily() || spec.scheme || spec.flashBudget || spec.stackBudget ||
       !llvm::all_of(product, [&](const std::string &name) { return spec.offers(name); }))
     return;
   Spec canonical = spec;
   canonical.lazyOutput = false;
   llvm::Expected<Kernels> kernels = compileKernels(canonical, {.wanted = product});
-  // If they do not fit a budget, lazy output has paid.
+  // If canonical kernels cannot be had, lazy output has paid.
   if (!kernels)
     llvm::consumeError(kernels.takeError());
   else if (std::optional<std::string> note = noteLazyOutput(library.kernels, *kernels))

@@ -13,7 +13,9 @@ void refuseOthersKeys(KeyReader &keys, llvm::ArrayRef<SchemeFamily> families,
     for (llvm::StringRef key : other.keys)
       if (keys.has(key.str()) && !llvm::is_contained(own.keys, key))
         keys.fail(key.str(), key + " is for " + other.title + " alone",
-                  "leave it out: " + own.title + " has no such choice");
+                  own.standard.empty()
+                      ? "leave it out"
+                      : ("leave it out: " + own.standard + " fixes " + own.title).str());
 }
 
 void fixRing(KeyReader &keys, llvm::StringRef title, const FixedRing &ring, Spec &spec) {

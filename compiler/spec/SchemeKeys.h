@@ -25,6 +25,8 @@ struct SchemeKind {
 struct SchemeFamily {
   /// As messages name it.
   llvm::StringRef title;
+  /// The standard that fixes its parameters, if one does.
+  llvm::StringRef standard;
   std::vector<SchemeKind> kinds;
   /// Its dotted keys, beside `scheme.kind`.
   std::vector<llvm::StringRef> keys;

@@ -225,6 +225,7 @@ llvm::Expected<SchemePlan> MlKem::plan(const Spec &spec) const {
 
 SchemeFamily mlKemFamily() {
   SchemeFamily family{.title = "ML-KEM",
+                      .standard = "FIPS 203",
                       .read = [](KeyReader &, size_t kind) -> std::shared_ptr<const Scheme> {
                         return std::make_shared<MlKem>(kParameterSets.at(kind));
                       }};

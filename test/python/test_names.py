@@ -1,0 +1,129 @@
+"""Accepted names give code that builds, and `build` says what may disappoint."""
+
+import subprocess
+
+import pytest
+
+import nttc
+from projects import run
+
+RING = {"name": "k", "n": 4, "q": 17}
+LWE = {"n": 8, "q": 7681, "scheme": {"kind": "ring-lwe", "s": 11.31}}
+COPY = "(a: ntt) -> a"
+OPTIONAL_HEADERS = "".join(f"#include <{h}.h>\n" for h in ("stdio", "math", "errno", "avr/io"))
+STRICT = ("-mmcu=atmega1284p", "-Wall", "-Wextra", "-Werror", "-fsyntax-only")
+
+
+def assert_builds(library, folder, body=""):
+    source = library.write(folder) / "src"
+    user = folder / "user.c"
+    user.write_text(f'{OPTIONAL_HEADERS}#include "{library.name}.h"\n{body}')
+    run("avr-gcc", *STRICT, f"-I{source}", user, *source.glob("*.c"))
+    run("avr-g++", "-xc++", "-std=gnu++11", *STRICT, f"-I{source}", user)
+
+
+def test_any_argument_name_builds(tmp_path):
+    groups = [
+        "K K_ K__ r r_ chunk",
+        "k_poly k_coeff uint8_t int8_t K_N K_Q",
+        "__asm_ __asm__ _Bool _ arg_ __AVR_",
+        "stdin stdout errno cosf cos int int_",
+    ]
+    functions = {
+        f"f{number}": f"chunk(4) ({', '.join(f'{name}: ntt' for name in names)}) -> {names[0]}"
+        for number, names in enumerate(map(str.split, groups))
+    }
+    assert_builds(nttc.compile(RING | {"functions": functions}), tmp_path)
+
+
+@pytest.mark.parametrize(("name", "function"), [("uint8", "t"), ("INT16", "MAX"), ("_", "asm__")])
+def test_a_symbol_that_c_has_is_refused(name, function):
+    with pytest.raises(nttc.SpecError, match=f"would be '{name}_{function}'"):
+        nttc.compile(RING | {"name": name, "functions": {function: COPY}})
+
+
+@pytest.mark.parametrize(
+    ("name", "function", "note"),
+    [
+        ("wdt", "reset", "wdt_reset is also a name in <avr/wdt.h>"),
+        ("clock_prescale", "f", "clock_prescale_get is also a name in <avr/power.h>"),
+        ("dynamic", "cast", "dynamic_cast is also a name in C++"),
+        ("signal", "f", "signal.h hides the toolchain's header"),
+        ("Stream", "f", "in a sketch, include <Stream_nttc.h>"),
+    ],
+)
+def test_a_clash_with_an_optional_header_gets_a_note(name, function, note):
+    library = nttc.compile(RING | {"name": name, "functions": {function: COPY}})
+    assert note in "\n".join(library.notes)
+    library.link()
+
+
+def test_macros_give_way_to_functions(tmp_path):
+    names = ["NTT_STACK_BYTES", "ENCRYPT_STACK_BYTES", "EXPORTS_DECRYPT", "IN_RUNTIME", "kernel"]
+    library = nttc.compile(LWE | {"name": "K", "functions": dict.fromkeys([*names, "NTT"], COPY)})
+    calls = "".join(f"K_{name}(a, a);" for name in names)
+    body = f"int f(K_poly *a) {{ {calls} return K_NTT_STACK_BYTES_ + K_KERNEL_STACK_BYTES_; }}"
+    assert_builds(library, tmp_path, body)
+    assert "K_ntt is stated by K_NTT_STACK_BYTES_" in "\n".join(library.notes)
+
+
+@pytest.mark.parametrize(("name", "function"), [("open", "source"), ("STREAM", "R1")])
+def test_the_runtime_does_not_see_a_specs_functions(tmp_path, name, function):
+    assert_builds(nttc.compile(LWE | {"name": name, "functions": {function: COPY}}), tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("keys", "flag"), [(LWE, "-mint8"), (LWE, "-mtiny-stack"), (RING, "-std=c89")]
+)
+def test_a_build_that_cannot_work_stops(tmp_path, keys, flag):
+    library = nttc.compile(keys)
+    header = library.write(tmp_path) / "src" / f"{library.name}.h"
+    command = ["avr-gcc", "-xc", *STRICT, flag, header]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert result.returncode != 0
+    assert f'#error "{library.name} needs' in result.stderr
+
+
+@pytest.mark.parametrize("layout", ["word", "planar", "packed"])
+def test_a_ring_alone_works_with_an_int_of_8_bits(layout):
+    library = nttc.compile(RING | {"n": 16, "q": 8380417, "layout": layout, "self_test": True})
+    firmware = library.link(flags=["-Os", "-mint8"])
+    work = nttc.simulator.Buffer(library.spec.poly_bytes)
+    assert firmware.call("k_self_test", work).value & 0xFF == 0
+
+
+def test_a_function_that_cannot_run_gets_a_note():
+    keys = {"n": 256, "q": 7681, "mcu": "atmega88", "optimize": "size", "reduction": "split"}
+    functions = {"f": "(a: coeff) -> a * a + a"}
+    library = nttc.compile(RING | keys | {"functions": functions, "exports": ["ntt", "add", "f"]})
+    add, f = library.notes
+    short = 1024 + library.kernels["add"].stack_bytes - 1024
+    assert f"k_add needs about {1024 + short} bytes" in add
+    assert f"cannot run, by {short} bytes" in add
+    assert add.endswith("unless its arguments are one object")
+    assert f"cannot run, by {512 + library.kernels['f'].stack_bytes - 1024} bytes" in f
+    assert "unless" not in f
+
+
+@pytest.mark.parametrize("q", [97, 7681, 8380417])
+def test_lazy_output_gets_a_note_where_it_does_not_pay(q):
+    def product(library):
+        return sum(library.kernels[name].cycles for name in ("ntt", "ntt", "mul_ntt", "intt"))
+
+    keys = RING | {"n": 16, "q": q}
+    lazy, canonical = nttc.compile(keys, {"output": "lazy"}), nttc.compile(keys)
+    figures = f"takes {product(lazy)} cycles, and {product(canonical)} with"
+    assert [figures in note for note in lazy.notes] == [True] * (
+        product(lazy) >= product(canonical)
+    )
+    assert lazy.notes or q == 7681
+
+
+def test_a_seed_that_is_not_ascii_gets_a_note():
+    notes = [nttc.compile(LWE, {"scheme.a_seed": seed}).notes for seed in ("cafe", "caf\xe9")]
+    assert ["a_seed is not ASCII" in "".join(each) for each in notes] == [False, True]
+
+
+def test_a_url_stays_text():
+    spec = nttc.compile(RING | {"url": 'https://example.org/nttc_name/@N@/"\\\xe9'}).spec
+    assert spec.url == "https://example.org/nttc_name/@N@/%22%5C%C3%A9"
