@@ -54,7 +54,7 @@ private:
           ranges.values[op->getResult(0)] = transfer(op, operands);
           return success();
         })
-        .Case<zq::ScratchOp, zq::PassOp, arith::ConstantOp, scf::YieldOp, func::CallOp,
+        .Case<zq::ScratchOp, zq::SweepOp, arith::ConstantOp, scf::YieldOp, func::CallOp,
               func::ReturnOp>([](auto) { return success(); })
         .Default([&](Operation *) {
           return op->emitOpError("has no bounds; run zq-place-reductions and zq-expand first");
@@ -106,8 +106,6 @@ private:
     FailureOr<Interval> range = assume(copy, copy.getStageAttr().getInt());
     if (failed(range))
       return failure();
-    if (copy.getTarget() == function.getArgument(0))
-      ranges.result = *range;
     return require(copy, "a copied value", *range, copy.getTarget().getType().capacity());
   }
 
@@ -120,8 +118,6 @@ private:
       allowed = allowed.meet(ranges.stages.at(stage));
     auto [entry, isNew] = ranges.stages.try_emplace(stage, range);
     entry->second = entry->second.join(range);
-    if (store.getBuffer() == function.getArgument(0))
-      ranges.result = entry->second;
     return require(store, "the stored value", range, allowed);
   }
 

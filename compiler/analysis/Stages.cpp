@@ -2,96 +2,163 @@
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
+#include <deque>
+
 using namespace mlir;
 
 namespace nttc {
 namespace {
 
-constexpr int64_t kUnwritten = -1;
+/// What one element of a buffer holds.
+struct Cell {
+  /// Null while it holds nothing.
+  const Interval *bound = nullptr;
+  int64_t stage = 0;
+  /// Stages are numbered within one call.
+  unsigned call = 0;
+};
 
-/// Follows which stage each element of each buffer holds.
-class StageTracker {
-public:
-  LogicalResult run(func::FuncOp function) {
-    Value chunk;
-    for (BlockArgument argument : function.getArguments()) {
-      unsigned number = argument.getArgNumber();
-      if (auto type = dyn_cast<zq::BufferType>(argument.getType()))
-        cells[argument].assign(type.getCount(),
-                               function.getArgAttr(number, zq::kRangeAttr) ? number : kUnwritten);
-      else
-        chunk = argument;
-    }
-    return chunk ? repeat(chunk, function.front()) : execute(function.front());
-  }
+using Cells = std::vector<Cell>;
 
-private:
-  LogicalResult repeat(Value index, Block &body) {
-    for (int64_t iteration = 0, count = zq::countOf(index); iteration < count; ++iteration) {
-      iterations[index] = iteration;
-      if (failed(execute(body)))
-        return failure();
-    }
-    return success();
-  }
+/// One running call.
+struct Frame {
+  func::FuncOp function;
+  const FunctionRanges &ranges;
+  unsigned call;
+  const Frame *caller = nullptr;
+  DenseMap<Value, Cells *> buffers{};
+  DenseMap<Value, int64_t> iterations{};
 
-  int64_t &cell(Value buffer, ValueRange indices, ArrayRef<int64_t> strides, int64_t offset) {
+  Cell &cell(Value buffer, ValueRange indices, ArrayRef<int64_t> strides, int64_t offset) const {
     for (auto [index, stride] : llvm::zip(indices, strides))
       offset += iterations.lookup(index) * stride;
-    return cells[buffer][offset];
-  }
-
-  static LogicalResult expect(Operation *op, int64_t found, int64_t stage) {
-    if (found == stage)
-      return success();
-    return op->emitError() << "assumes stage " << stage << " but finds "
-                           << (found == kUnwritten ? "nothing" : "stage " + std::to_string(found));
-  }
-
-  LogicalResult execute(zq::CopyOp copy) {
-    int64_t stage = copy.getStageAttr().getInt();
-    for (int64_t step = 0; step < copy.getCountAttr().getInt(); ++step) {
-      int64_t found = cell(copy.getSource(), copy.getIndices(), copy.getSourceStrides(),
-                           copy.getSourceOffsetAttr().getInt() + step);
-      if (failed(expect(copy, found, stage)))
-        return failure();
-      cell(copy.getTarget(), copy.getIndices(), copy.getTargetStrides(),
-           copy.getTargetOffsetAttr().getInt() + step) = stage;
-    }
-    return success();
+    return (*buffers.at(buffer))[offset];
   }
 
   template <typename Access>
-  int64_t &cell(Access access) {
+  Cell &cell(Access access) const {
     return cell(access.getBuffer(), access.getIndices(), access.getStrides(),
                 access.getOffsetAttr().getInt());
   }
 
-  LogicalResult execute(Block &block) {
+  [[nodiscard]] Cell holding(int64_t stage) const {
+    return {&ranges.stages.find(stage)->second, stage, call};
+  }
+};
+
+/// Follows which stage each element of each buffer holds.
+class StageTracker {
+public:
+  explicit StageTracker(const ModuleRanges &ranges) : ranges(ranges) {}
+
+  FailureOr<Interval> run(func::FuncOp function) {
+    Frame frame{function, ranges.find(function)->second, calls++};
+    Value chunk;
+    for (BlockArgument argument : function.getArguments()) {
+      unsigned number = argument.getArgNumber();
+      if (isa<zq::BufferType>(argument.getType()))
+        allocate(frame, argument,
+                 function.getArgAttr(number, zq::kRangeAttr) ? frame.holding(number) : Cell());
+      else
+        chunk = argument;
+    }
+    if (failed(chunk ? repeat(frame, chunk, function.front()) : execute(frame, function.front())))
+      return failure();
+    std::optional<Interval> left;
+    if (function.getNumArguments() != 0 && frame.buffers.contains(function.getArgument(0)))
+      for (const Cell &cell : *frame.buffers.at(function.getArgument(0)))
+        if (cell.bound)
+          left = left.value_or(*cell.bound).join(*cell.bound);
+    return left.value_or(Interval{});
+  }
+
+private:
+  void allocate(Frame &frame, Value buffer, Cell contents) {
+    frame.buffers[buffer] =
+        &memory.emplace_back(cast<zq::BufferType>(buffer.getType()).getCount(), contents);
+  }
+
+  LogicalResult repeat(Frame &frame, Value index, Block &body) {
+    for (int64_t iteration = 0, count = zq::countOf(index); iteration < count; ++iteration) {
+      frame.iterations[index] = iteration;
+      if (failed(execute(frame, body)))
+        return failure();
+    }
+    return success();
+  }
+
+  static LogicalResult expect(const Frame &frame, Operation *op, const Cell &found, int64_t stage) {
+    if (found.bound && found.call != frame.call) {
+      Interval assumed = frame.ranges.stages.at(stage);
+      if (assumed.contains(*found.bound))
+        return success();
+      return op->emitError() << "assumes values in " << assumed.str()
+                             << " but finds, across a call, " << found.bound->str();
+    }
+    if (found.bound && found.stage == stage)
+      return success();
+    return op->emitError() << "assumes stage " << stage << " but finds "
+                           << (found.bound ? "stage " + std::to_string(found.stage) : "nothing");
+  }
+
+  static LogicalResult execute(const Frame &frame, zq::CopyOp copy) {
+    int64_t stage = copy.getStageAttr().getInt();
+    for (int64_t step = 0; step < copy.getCountAttr().getInt(); ++step) {
+      const Cell &found = frame.cell(copy.getSource(), copy.getIndices(), copy.getSourceStrides(),
+                                     copy.getSourceOffsetAttr().getInt() + step);
+      if (failed(expect(frame, copy, found, stage)))
+        return failure();
+      frame.cell(copy.getTarget(), copy.getIndices(), copy.getTargetStrides(),
+                 copy.getTargetOffsetAttr().getInt() + step) = frame.holding(stage);
+    }
+    return success();
+  }
+
+  LogicalResult execute(const Frame &frame, func::CallOp call) {
+    auto callee = symbols.lookupNearestSymbolFrom<func::FuncOp>(call, call.getCalleeAttr());
+    if (!ranges.contains(callee) ||
+        !llvm::all_of(call.getOperandTypes(), llvm::IsaPred<zq::BufferType>))
+      return call.emitError("cannot prove a call without a body, or with more than buffers");
+    for (const Frame *running = &frame; running; running = running->caller)
+      if (running->function == callee)
+        return call.emitError("cannot prove a recursive call");
+    Frame inner{callee, ranges.find(callee)->second, calls++, &frame};
+    for (auto [argument, operand] : llvm::zip(callee.getArguments(), call.getOperands()))
+      inner.buffers[argument] = frame.buffers.at(operand);
+    return execute(inner, callee.front());
+  }
+
+  LogicalResult execute(Frame &frame, Block &block) {
     for (Operation &op : block) {
       LogicalResult outcome = success();
       if (auto loop = dyn_cast<scf::ForOp>(op))
-        outcome = repeat(loop.getInductionVar(), *loop.getBody());
+        outcome = repeat(frame, loop.getInductionVar(), *loop.getBody());
       else if (auto load = dyn_cast<zq::LoadOp>(op))
-        outcome = expect(load, cell(load), load.getStageAttr().getInt());
+        outcome = expect(frame, load, frame.cell(load), load.getStageAttr().getInt());
       else if (auto store = dyn_cast<zq::StoreOp>(op))
-        cell(store) = store.getStageAttr().getInt();
+        frame.cell(store) = frame.holding(store.getStageAttr().getInt());
       else if (auto copy = dyn_cast<zq::CopyOp>(op))
-        outcome = execute(copy);
+        outcome = execute(frame, copy);
+      else if (auto call = dyn_cast<func::CallOp>(op))
+        outcome = execute(frame, call);
       else if (auto scratch = dyn_cast<zq::ScratchOp>(op))
-        cells[scratch].assign(scratch.getType().getCount(), kUnwritten);
+        allocate(frame, scratch, {});
       if (failed(outcome))
         return failure();
     }
     return success();
   }
 
-  DenseMap<Value, std::vector<int64_t>> cells;
-  DenseMap<Value, int64_t> iterations;
+  const ModuleRanges &ranges;
+  SymbolTableCollection symbols;
+  std::deque<Cells> memory;
+  unsigned calls = 0;
 };
 
 } // namespace
 
-LogicalResult checkStages(func::FuncOp function) { return StageTracker().run(function); }
+FailureOr<Interval> checkStages(func::FuncOp function, const ModuleRanges &ranges) {
+  return StageTracker(ranges).run(function);
+}
 
 } // namespace nttc

@@ -1,6 +1,6 @@
 // Runs an allocated function on symbols. It shares no code with the allocator: it knows only the
 // dialect, and what each register holds after each op.
-#include "compiler/avr/Steps.h"
+#include "compiler/avr/Passes.h"
 
 #include <variant>
 

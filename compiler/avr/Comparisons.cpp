@@ -1,6 +1,6 @@
 // An instruction that overwrites its operand needs a copy if the operand lives on. Where only its
 // carry is used, a comparison gives the same carry and overwrites nothing.
-#include "compiler/avr/Steps.h"
+#include "compiler/avr/Passes.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 

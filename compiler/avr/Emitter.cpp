@@ -3,6 +3,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -49,7 +50,7 @@ public:
     labels = 0;
     const KernelReport report = measure(function);
     out << "\n";
-    if (auto doc = function->getAttrOfType<ArrayAttr>("doc"))
+    if (auto doc = function->getAttrOfType<ArrayAttr>(kDocAttr))
       for (const StringRef text : doc.getAsValueRange<StringAttr>())
         comment("", text);
     comment("", formatv("{0:N} cycles and {1:N} bytes of stack on the {2}.", report.cycles,
@@ -228,8 +229,8 @@ private:
         emitLoop(loop);
       else if (auto text = dyn_cast<CommentOp>(op))
         comment("  ", text.getText());
-      else if (auto pass = dyn_cast<PassOp>(op))
-        out << "\n  // ==== " << pass.getTitle() << " ====\n";
+      else if (auto sweep = dyn_cast<SweepOp>(op))
+        out << "\n  // ==== " << sweep.getTitle() << " ====\n";
       else if (isa<func::ReturnOp>(op))
         line("ret");
     }

@@ -1,5 +1,5 @@
 // The prologue and the epilogue.
-#include "compiler/avr/Steps.h"
+#include "compiler/avr/Passes.h"
 
 using namespace mlir;
 

@@ -1,5 +1,5 @@
 // Dead code and register pressure.
-#include "compiler/avr/Steps.h"
+#include "compiler/avr/Passes.h"
 
 using namespace mlir;
 

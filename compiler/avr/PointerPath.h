@@ -1,7 +1,7 @@
 // The cheapest way to walk one pointer past a sequence of addresses.
 #pragma once
 
-#include "compiler/avr/Steps.h"
+#include "compiler/avr/Passes.h"
 
 #include <optional>
 #include <vector>

@@ -48,8 +48,8 @@ StringRef activityOf(Operation *op) {
 struct Tally {
   uint64_t cycles = 0;
   unsigned stackBytes = 0;
-  /// The first has no name, and holds what comes before any `avr.pass`.
-  std::vector<PassProfile> passes{1};
+  /// The first has no name, and holds what comes before any `avr.sweep`.
+  std::vector<SweepProfile> sweeps{1};
 };
 
 class Meter {
@@ -80,14 +80,14 @@ public:
 private:
   struct Run {
     Tally tally;
-    size_t pass = 0;
+    size_t sweep = 0;
     unsigned depth = 0;
 
     void spend(StringRef activity, uint64_t cycles) {
       if (cycles == 0)
         return;
       tally.cycles += cycles;
-      tally.passes[pass].cycles[activity.str()] += cycles;
+      tally.sweeps[sweep].cycles[activity.str()] += cycles;
     }
     void reach(unsigned bytes) { tally.stackBytes = std::max(tally.stackBytes, bytes); }
   };
@@ -103,14 +103,14 @@ private:
     const Tally &callee = measure(cast<func::FuncOp>(lookUp(call.getCalleeAttr())));
     run.spend("calls", times * (target.device->pcBytes - 2));
     run.reach(run.depth + callee.stackBytes);
-    for (const auto &[activity, cycles] : callee.passes.front().cycles)
+    for (const auto &[activity, cycles] : callee.sweeps.front().cycles)
       run.spend(activity, times * cycles);
-    for (PassProfile pass : llvm::drop_begin(callee.passes)) {
-      pass.butterflies *= times;
-      pass.coefficients *= times;
-      for (auto &[activity, cycles] : pass.cycles)
+    for (SweepProfile sweep : llvm::drop_begin(callee.sweeps)) {
+      sweep.butterflies *= times;
+      sweep.coefficients *= times;
+      for (auto &[activity, cycles] : sweep.cycles)
         run.tally.cycles += cycles *= times;
-      run.tally.passes.push_back(std::move(pass));
+      run.tally.sweeps.push_back(std::move(sweep));
     }
   }
 
@@ -118,10 +118,10 @@ private:
     for (Operation &op : block) {
       if (auto instruction = dyn_cast<Instruction>(op))
         run.spend(activityOf(&op), times * target.cycles(instruction.getCost()));
-      if (auto pass = dyn_cast<PassOp>(op)) {
-        run.pass = run.tally.passes.size();
-        run.tally.passes.push_back(
-            {pass.getTitle().str(), pass.getButterflies(), pass.getCoefficients(), {}});
+      if (auto sweep = dyn_cast<SweepOp>(op)) {
+        run.sweep = run.tally.sweeps.size();
+        run.tally.sweeps.push_back(
+            {sweep.getTitle().str(), sweep.getButterflies(), sweep.getCoefficients(), {}});
       } else if (auto loop = dyn_cast<RepeatOp>(op)) {
         const Latch latch = latchOf(loop);
         const uint64_t count = loop.getCount();
@@ -147,14 +147,14 @@ private:
   DenseMap<Attribute, Operation *> byName;
 };
 
+} // namespace
+
 unsigned flashOf(Operation *symbol) {
   if (auto table = dyn_cast_or_null<TableOp>(symbol))
     return paddedSize(table) + (table.getPageAligned() ? kPageBytes - 2 : 0);
   auto function = dyn_cast_or_null<func::FuncOp>(symbol);
   return function && !function.isExternal() ? 2 * codeWords(function.front()) : 0;
 }
-
-} // namespace
 
 unsigned codeWords(Block &block) {
   unsigned words = 0;
@@ -196,11 +196,11 @@ KernelReport measure(func::FuncOp function) {
   KernelReport report{.name = function.getName().str(),
                       .cycles = tally.cycles,
                       .stackBytes = tally.stackBytes,
-                      .profile = tally.passes};
+                      .profile = tally.sweeps};
   for (Operation *symbol : meter.symbols)
     report.flashBytes += flashOf(symbol);
 
-  std::vector<PassProfile> &profile = report.profile;
+  std::vector<SweepProfile> &profile = report.profile;
   profile.front().name = report.name;
   if (profile.size() > 1) {
     for (const auto &[activity, cycles] : profile.front().cycles)

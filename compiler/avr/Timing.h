@@ -1,7 +1,7 @@
 // The size and cycles of lowered code, as the branch relaxer and the emitter need them too.
 #pragma once
 
-#include "compiler/avr/Steps.h"
+#include "compiler/avr/Passes.h"
 
 namespace nttc::avr {
 

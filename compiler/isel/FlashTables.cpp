@@ -1,5 +1,5 @@
 #include "compiler/isel/Memory.h"
-#include "compiler/ntt/Passes.h"
+#include "dialects/Attributes.h"
 
 using namespace mlir;
 
@@ -49,7 +49,7 @@ SmallVector<Byte, 4> FlashTables::lookup(zq::LookupOp lookup, const Number &inde
     llvm::append_range(contents, planeOf(lookup.getValues(), byte));
     contents.resize(llvm::alignTo(contents.size(), 256));
   }
-  auto prefix = function->getParentOp()->getAttrOfType<StringAttr>(ntt::kPrefixAttr);
+  auto prefix = function->getParentOp()->getAttrOfType<StringAttr>(kPrefixAttr);
   StringRef name =
       define((prefix ? prefix.getValue() : function.getName()) + "_table_" + lookup.getTable(),
              contents, true, "residues by index, one page-aligned plane for each byte");

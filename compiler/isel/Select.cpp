@@ -1,9 +1,8 @@
 #include "compiler/isel/Select.h"
 
-#include "compiler/avr/Backend.h"
+#include "compiler/avr/Target.h"
 #include "compiler/isel/Demand.h"
 #include "compiler/isel/Memory.h"
-#include "compiler/ntt/Passes.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -67,7 +66,7 @@ private:
 
   void document() {
     SmallVector<Attribute> lines;
-    if (auto doc = function->getAttrOfType<ArrayAttr>(ntt::kDocAttr))
+    if (auto doc = function->getAttrOfType<ArrayAttr>(kDocAttr))
       llvm::append_range(lines, doc);
     auto add = [&](const Twine &line) { lines.push_back(emitter.builder.getStringAttr(line)); };
     for (unsigned number = 0; number < function.getNumArguments(); ++number)
@@ -75,7 +74,7 @@ private:
         add("argument " + Twine(number + 1) + " holds values in " + range.getValue().str());
     if (auto range = function->getAttrOfType<zq::RangeAttr>(zq::kResultAttr))
       add("proven: it leaves values in " + range.getValue().str());
-    function->setAttr(ntt::kDocAttr, emitter.builder.getArrayAttr(lines));
+    function->setAttr(kDocAttr, emitter.builder.getArrayAttr(lines));
   }
 
   StringAttr activityOf(Operation *op) {
@@ -129,9 +128,9 @@ private:
           mapping.map(scratch.getResult(),
                       avr::FrameOp::create(builder, op->getLoc(), scratch.getType().byteSize()));
         })
-        .Case([&](zq::PassOp pass) {
-          avr::PassOp::create(builder, op->getLoc(), pass.getTitle(), pass.getButterflies(),
-                              pass.getCoefficients());
+        .Case([&](zq::SweepOp sweep) {
+          avr::SweepOp::create(builder, op->getLoc(), sweep.getTitle(), sweep.getButterflies(),
+                               sweep.getCoefficients());
         })
         .Case([&](func::CallOp call) {
           auto addresses = llvm::map_to_vector(

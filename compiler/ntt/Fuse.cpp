@@ -26,10 +26,11 @@ struct Home {
 /// after a transform, and where an expression has more operands than one kernel should take.
 class Fuser {
 public:
-  Fuser(func::FuncOp function, WriteOp write, zq::BufferType temporary, bool frugal)
+  Fuser(func::FuncOp function, WriteOp write, zq::BufferType temporary, Fusion fusion)
       : function(function), module(function->getParentOfType<ModuleOp>()), write(write),
         result(write.getBuffer()), temporary(temporary), builder(function.front().getTerminator()),
-        maxOperands(frugal ? 3 : 4), maxTemporaries(frugal ? 1 : 2) {
+        maxOperands(fusion.frugal ? 3 : 4), maxTemporaries(fusion.frugal ? 1 : 2),
+        sharesTransforms(fusion.sharesTransforms) {
     for (ReadOp read : function.getOps<ReadOp>())
       homes[read] = {read.getBuffer(),
                      argumentRange(function, cast<BlockArgument>(read.getBuffer()).getArgNumber())};
@@ -63,7 +64,7 @@ private:
   bool isNarrow(Value input) {
     auto read = input.getDefiningOp<ReadOp>();
     return read && read.getBuffer().getType().getFormat() == zq::Format::Signed &&
-           temporary.getFormat() != zq::Format::Bits && !module->hasAttr(kSizeAttr);
+           temporary.getFormat() != zq::Format::Bits && !sharesTransforms;
   }
 
   /// The polynomials with homes from which `value` is computed, not looking through `except`.
@@ -258,6 +259,7 @@ private:
   OpBuilder builder;
   size_t maxOperands;
   size_t maxTemporaries;
+  bool sharesTransforms;
   DenseMap<Value, Home> homes;
   SmallVector<Value> temporaries;
   unsigned steps = 0;
@@ -265,21 +267,19 @@ private:
 
 } // namespace
 
-LogicalResult fuse(ModuleOp module, bool frugal) {
+LogicalResult fuse(ModuleOp module, Fusion fusion) {
   for (auto function : llvm::to_vector(module.getOps<func::FuncOp>())) {
     auto writes = llvm::to_vector(function.getOps<WriteOp>());
-    if (writes.empty())
+    if (writes.empty() || function->hasAttr(kPlanAttr))
       continue;
     if (!isWellFormed(function))
       return function.emitError(
           "must take buffers, hold only ntt ops, and write its first argument once");
     zq::BufferType temporary = writes[0].getBuffer().getType();
     if (auto chosen = module->getAttrOfType<TypeAttr>(kTemporaryAttr))
-      temporary = dyn_cast<zq::BufferType>(chosen.getValue());
-    if (!temporary)
-      return module.emitError() << kTemporaryAttr << " must be a buffer type";
+      temporary = cast<zq::BufferType>(chosen.getValue());
     Int max = writes[0].getMax();
-    Fuser(function, writes[0], temporary, frugal).run();
+    Fuser(function, writes[0], temporary, fusion).run();
     function->setAttr(zq::kResultAttr, zq::RangeAttr::get(module.getContext(), {0, max}));
   }
   return success();

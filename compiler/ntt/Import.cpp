@@ -1,3 +1,5 @@
+#include "compiler/ntt/Import.h"
+
 #include "compiler/ntt/Passes.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -12,20 +14,17 @@ using Kind = Expression::Kind;
 class Importer {
 public:
   Importer(MLIRContext *context, const Spec &spec)
-      : spec(spec), builder(context),
-        ring(RingAttr::get(context, spec.n, spec.q, spec.root, spec.layers, spec.cyclic,
-                           spec.naturalOrder)),
+      : spec(spec), builder(context), ring(RingAttr::get(context, spec.n, spec.q, spec.cyclic)),
+        transform(TransformAttr::get(context, ring, spec.root, spec.layers, spec.naturalOrder)),
         module(ModuleOp::create(locate(spec.placeOf("q")))) {
     (*module)->setAttr(kPrefixAttr, builder.getStringAttr(spec.name));
     (*module)->setAttr(kTemporaryAttr, TypeAttr::get(bufferType({}, spec.n)));
-    if (spec.optimizeSize)
-      (*module)->setAttr(kSizeAttr, builder.getUnitAttr());
   }
 
   void addStandardKernels() {
     Storage lazy{.lazy = spec.storesLazily()};
     Place place = spec.placeOf(spec.reduction == "auto" ? "q" : "reduction");
-    auto apply = [&](Kind kind, nttc::Domain domain, std::vector<Expression> operands) {
+    auto apply = [&](Kind kind, Domain domain, std::vector<Expression> operands) {
       return Expression{kind, domain, 0, {}, std::move(operands), place};
     };
     auto argument = [&](int64_t number) { return Expression{.parameter = number, .place = place}; };
@@ -33,25 +32,25 @@ public:
                        Storage result, unsigned count) {
       add({name.str(), {std::move(input)}, std::move(body), result, 0, text.str(), place}, count);
     };
-    inPlace("ntt", "the forward transform, in place", {"a", nttc::Domain::Coeff, {}},
-            apply(Kind::Ntt, nttc::Domain::Ntt, {argument(0)}), lazy, spec.n);
-    inPlace("intt", "the inverse transform, in place", {"a", nttc::Domain::Ntt, lazy},
-            apply(Kind::Intt, nttc::Domain::Coeff, {argument(0)}), {}, spec.n);
+    inPlace("ntt", "the forward transform, in place", {"a", Domain::Coeff, {}},
+            apply(Kind::Ntt, Domain::Ntt, {argument(0)}), lazy, spec.n);
+    inPlace("intt", "the inverse transform, in place", {"a", Domain::Ntt, lazy},
+            apply(Kind::Intt, Domain::Coeff, {argument(0)}), {}, spec.n);
     for (auto [name, kind, text] :
          {std::tuple{"mul_ntt", Kind::Mul, "the product of two transforms"},
           {"add", Kind::Add, "a + b"},
           {"sub", Kind::Sub, "a - b"}})
       add({name,
-           {{"a", nttc::Domain::Ntt, lazy}, {"b", nttc::Domain::Ntt, lazy}},
-           apply(kind, nttc::Domain::Ntt, {argument(0), argument(1)}),
+           {{"a", Domain::Ntt, lazy}, {"b", Domain::Ntt, lazy}},
+           apply(kind, Domain::Ntt, {argument(0), argument(1)}),
            {},
            0,
            text,
            place});
     if (spec.storesLazily())
       inPlace("reduce_coeff", "one value, to [0, q)",
-              {"value", nttc::Domain::Ntt, {.kind = Storage::Kind::Words, .lazy = true}},
-              argument(0), {.kind = Storage::Kind::Words}, 1);
+              {"value", Domain::Ntt, {.kind = Storage::Kind::Words, .lazy = true}}, argument(0),
+              {.kind = Storage::Kind::Words}, 1);
   }
 
   /// With `inPlaceCount`, the one argument has that many values and is also the result.
@@ -107,9 +106,8 @@ private:
     return FileLineColLoc::get(builder.getContext(), place.file, place.line, place.column);
   }
 
-  PolyType polyType(nttc::Domain domain) {
-    return builder.getType<PolyType>(ring,
-                                     domain == nttc::Domain::Ntt ? Domain::Ntt : Domain::Coeff);
+  PolyType polyType(Domain domain) {
+    return builder.getType<PolyType>(domain == Domain::Ntt ? Attribute(transform) : ring);
   }
 
   zq::BufferType bufferType(const Storage &storage, unsigned count) {
@@ -160,9 +158,9 @@ private:
     case Kind::Scale:
       return ScaleOp::create(builder, location, in[0], parameter);
     case Kind::Ntt:
-      return ForwardOp::create(builder, location, polyType(nttc::Domain::Ntt), in[0]);
+      return ForwardOp::create(builder, location, polyType(Domain::Ntt), in[0]);
     case Kind::Intt:
-      return InverseOp::create(builder, location, polyType(nttc::Domain::Coeff), in[0]);
+      return InverseOp::create(builder, location, polyType(Domain::Coeff), in[0]);
     case Kind::Compress:
       return map(MapKind::Compress);
     case Kind::Decompress:
@@ -182,6 +180,7 @@ private:
   const Spec &spec;
   OpBuilder builder;
   RingAttr ring;
+  TransformAttr transform;
   OwningOpRef<ModuleOp> module;
   SmallVector<Value> arguments;
 };

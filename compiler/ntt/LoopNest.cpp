@@ -154,8 +154,7 @@ Value LoopNest::twiddle(int64_t factor) {
 void lowerToZq(Kernel kernel, const Plan &plan) {
   func::FuncOp function = kernel.function;
   LoopNest nest(function, kernel.write.getLoc());
-  function->setAttr(zq::kModulusAttr, nest.builder.getI64IntegerAttr(kernel.ring().getQ()));
-  setPlan(function, plan);
+  setPlan(kernel, plan);
   if (kernel.transform)
     lowerTransform(kernel, plan, nest);
   else

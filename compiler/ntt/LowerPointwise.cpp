@@ -1,4 +1,4 @@
-// A pointwise expression as one pass over memory. Every load of an index comes before the store to
+// A pointwise expression as one sweep over memory. Every load of an index comes before the store to
 // it, so the result may be the same object as an argument.
 #include "compiler/math/Modular.h"
 #include "compiler/ntt/LoopNest.h"
@@ -16,7 +16,9 @@ public:
   PointwiseLowering(Kernel kernel, const Plan &plan, LoopNest &nest)
       : function(kernel.function), write(kernel.write), plan(plan), nest(nest), ring(kernel.ring()),
         q(ring.getQ()), result(View::whole(write.getBuffer())),
-        block(function.getOps<MulOp>().empty() ? 0 : ring.blockSize() - 1) {
+        block(function.getOps<MulOp>().empty() ? 0 : kernel.basis().blockSize() - 1) {
+    if (block != 0)
+      transform = describe(kernel.basis());
     for (ReadOp read : function.getOps<ReadOp>())
       views[read] = View::whole(read.getBuffer());
   }
@@ -30,7 +32,7 @@ public:
       bits = all / zq::countOf(chunk);
       nest.supply(chunk, all & ~bits);
     }
-    nest.create<zq::PassOp>("pointwise", 0, bits + 1);
+    nest.create<zq::SweepOp>("pointwise", 0, bits + 1);
     result.stage = nest.newStage();
     bool hasBits = result.isPacked() ||
                    llvm::any_of(views, [](auto &entry) { return entry.second.isPacked(); });
@@ -89,11 +91,8 @@ private:
 
   /// The constant that x^b stands for in the block of this index.
   Value blockTwiddle(unsigned at) {
-    return nest.twiddle(~block, at, [&](unsigned index) {
-      unsigned number = index / ring.blockSize();
-      unsigned power = ring.getNatural() ? number : reverseBits(number, ring.getLayers());
-      return powMod(ring.getRoot(), ring.getCyclic() ? power : 2 * power + 1, q);
-    });
+    return nest.twiddle(
+        ~block, at, [&](unsigned index) { return transform->blockConstant(index / (block + 1)); });
   }
 
   Value times(Value value, Value twiddle) {
@@ -234,6 +233,7 @@ private:
   LoopNest &nest;
   RingAttr ring;
   int64_t q;
+  std::optional<Transform> transform;
   View result;
   /// The index bits within a block, if blocks matter.
   unsigned block;

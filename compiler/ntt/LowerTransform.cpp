@@ -1,4 +1,4 @@
-// Transforms as passes over memory. The forward one uses Cooley-Tukey butterflies and the inverse
+// Transforms as sweeps over memory. The forward one uses Cooley-Tukey butterflies and the inverse
 // Gentleman-Sande, so that bit-reversed order needs no permutation.
 #include "compiler/math/Modular.h"
 #include "compiler/ntt/LoopNest.h"
@@ -17,6 +17,7 @@ public:
   struct Context {
     LoopNest &nest;
     RingAttr ring;
+    const Transform &transform;
     bool inverse;
     /// The index bits that the group's layers pair.
     unsigned bits;
@@ -53,13 +54,10 @@ private:
   [[nodiscard]] unsigned below(unsigned bit) const { return group.bits & (bit - 1); }
 
   [[nodiscard]] int64_t factor(unsigned bit, unsigned index) const {
-    RingAttr ring = group.ring;
-    unsigned block = index / (2 * bit);
-    unsigned blocks = ring.getN() / (2 * bit);
-    unsigned exponent =
-        reverseBits(ring.getCyclic() ? 2 * block : blocks + block, ring.getLayers());
-    unsigned order = 1U << (ring.getLayers() + (ring.getCyclic() ? 0 : 1));
-    return powMod(ring.getRoot(), group.inverse ? order - exponent : exponent, ring.getQ());
+    unsigned step = group.ring.indexBits() - 1 - llvm::Log2_32(bit);
+    unsigned part = index / (2 * bit);
+    return group.inverse ? group.transform.inverseTwiddle(step, part)
+                         : group.transform.twiddle(step, part);
   }
 
   Value twiddle(unsigned bit, unsigned at, int64_t scale) {
@@ -84,9 +82,9 @@ private:
   }
 
   Value withRole(Value value) {
-    constexpr int64_t kRolesPerPass = 1000;
+    constexpr int64_t kRolesPerSweep = 1000;
     value.getDefiningOp()->setAttr(
-        zq::kRoleAttr, nest.builder.getI64IntegerAttr(group.to.stage * kRolesPerPass + roles++));
+        zq::kRoleAttr, nest.builder.getI64IntegerAttr(group.to.stage * kRolesPerSweep + roles++));
     return value;
   }
 
@@ -141,16 +139,15 @@ private:
     }
   }
 
-  /// The last pass also divides by 2^layers: each value takes that factor with its first twiddle,
+  /// The last sweep also divides by 2^layers: each value takes that factor with its first twiddle,
   /// and only the one that meets none needs a multiplication of its own.
   void merge(unsigned bit, unsigned start) {
     if (below(bit) != 0)
       for (unsigned half : {start, start | bit})
         merge(bit / 2, half);
-    int64_t q = group.ring.getQ();
-    bool isLastPass = (group.bits & group.ring.getN() / 2) != 0;
+    bool isLastSweep = (group.bits & group.ring.getN() / 2) != 0;
     bool isLastLayer = (group.bits & above(bit)) == 0;
-    int64_t scale = isLastPass ? invMod(int64_t{1} << group.ring.getLayers(), q) : 1;
+    int64_t scale = isLastSweep ? group.transform.inverseScale() : 1;
     for (unsigned column : valuesOf(below(bit))) {
       unsigned low = start | column;
       unsigned high = low | bit;
@@ -159,7 +156,7 @@ private:
       Value y = get(high);
       Value difference = apply<zq::ModSubOp>(x, y);
       values[low] = apply<zq::ModAddOp>(x, y);
-      if (isLastLayer && isLastPass && column == 0)
+      if (isLastLayer && isLastSweep && column == 0)
         values[low] = times(values.at(low), nest.twiddle(scale));
       if (isLastLayer)
         put(low);
@@ -185,15 +182,16 @@ struct BitPair {
 class TransformLowering {
 public:
   TransformLowering(Kernel kernel, LoopNest &nest)
-      : kernel(kernel), nest(nest), ring(kernel.ring()), all(ring.getN() - 1),
+      : kernel(kernel), nest(nest), ring(kernel.ring()), basis(kernel.basis()),
+        transform(describe(basis)), all(ring.getN() - 1),
         target(View::whole(kernel.write.getBuffer())),
         source(View::whole(kernel.transform->getOperand(0).getDefiningOp<ReadOp>().getBuffer())) {}
 
   void run(ArrayRef<LayerGroup> groups) {
-    // The tuner also lowers single passes from the middle of a transform, to count their cycles.
+    // The tuner also lowers single sweeps from the middle of a transform, to count their cycles.
     bool opens = kernel.isInverse() ? endsAtBlocks(groups.front()) : groups.front().first == 0;
     bool closes = kernel.isInverse() ? groups.back().first == 0 : endsAtBlocks(groups.back());
-    bool permutes = ring.getNatural() && opens && closes;
+    bool permutes = basis.getNatural() && opens && closes;
     if (!opens)
       source = target;
     if (permutes && kernel.isInverse())
@@ -203,8 +201,8 @@ public:
       while (target.isPacked() && count < groups.size() && tile(groups[count]) == tile(groups[0]))
         ++count;
       bool isLast = closes && count == groups.size();
-      runPass(groups.take_front(count),
-              isLast ? kernel.write.getMax() : target.type().capacity().hi);
+      runSweep(groups.take_front(count),
+               isLast ? kernel.write.getMax() : target.type().capacity().hi);
       groups = groups.drop_front(count);
     }
     if (permutes && !kernel.isInverse())
@@ -213,7 +211,7 @@ public:
 
 private:
   [[nodiscard]] bool endsAtBlocks(const LayerGroup &group) const {
-    return group.first + group.layers == ring.getLayers();
+    return group.first + group.layers == basis.getLayers();
   }
   [[nodiscard]] unsigned bitsOf(const LayerGroup &group) const {
     return (all >> group.first) & ~(all >> (group.first + group.layers));
@@ -238,7 +236,7 @@ private:
     });
   }
 
-  void runPass(ArrayRef<LayerGroup> groups, Int max) {
+  void runSweep(ArrayRef<LayerGroup> groups, Int max) {
     unsigned first = std::min(groups.front().first, groups.back().first);
     unsigned layers = 0;
     for (const LayerGroup &group : groups)
@@ -246,7 +244,7 @@ private:
     std::string title = layers == 1 ? "layer " + std::to_string(first + 1)
                                     : "layers " + std::to_string(first + 1) + " to " +
                                           std::to_string(first + layers);
-    nest.create<zq::PassOp>(title, layers * ring.getN() / 2, ring.getN());
+    nest.create<zq::SweepOp>(title, layers * ring.getN() / 2, ring.getN());
     withWords(tile(groups.front()), [&](View &from, View to) {
       for (const LayerGroup &group : groups) {
         to.stage = nest.newStage();
@@ -262,8 +260,8 @@ private:
     unsigned blocks = to.bits & ~bits & ~columns;
     unsigned unrolled = group.unroll - 1;
     unsigned inlined = group.twiddles == Twiddles::Inlined ? blocks : 0;
-    Butterflies::Context context{nest, ring, kernel.isInverse(), bits, from,
-                                 to,   max,  std::nullopt,       {}};
+    Butterflies::Context context{nest, ring, transform, kernel.isInverse(), bits,
+                                 from, to,   max,       std::nullopt,       {}};
     if (from.type().getFormat() == zq::Format::Signed)
       if (auto range = kernel.function.getArgAttrOfType<zq::RangeAttr>(from.stage, zq::kRangeAttr))
         context.narrow = range.getValue();
@@ -279,14 +277,14 @@ private:
   }
 
   /// Reversing the bits of an index is exchanging them in pairs, which needs no table. Two pairs in
-  /// one pass move a quarter fewer values, but a tile has room for only one.
+  /// one sweep move a quarter fewer values, but a tile has room for only one.
   void reverseBlockOrder() {
     SmallVector<BitPair> pairs;
-    for (unsigned low = ring.blockSize(), high = ring.getN() / 2; low < high; low *= 2, high /= 2)
+    for (unsigned low = basis.blockSize(), high = ring.getN() / 2; low < high; low *= 2, high /= 2)
       pairs.push_back({low, high});
-    size_t perPass = target.isPacked() ? 1 : 2;
-    for (size_t first = 0; first < pairs.size(); first += perPass)
-      exchangeBits(ArrayRef(pairs).drop_front(first).take_front(perPass));
+    size_t perSweep = target.isPacked() ? 1 : 2;
+    for (size_t first = 0; first < pairs.size(); first += perSweep)
+      exchangeBits(ArrayRef(pairs).drop_front(first).take_front(perSweep));
   }
 
   void exchangeBits(ArrayRef<BitPair> pairs) {
@@ -297,7 +295,7 @@ private:
                              llvm::Log2_32(high));
       bits |= low | high;
     }
-    nest.create<zq::PassOp>(title, 0, ring.getN() - (ring.getN() >> pairs.size()));
+    nest.create<zq::SweepOp>(title, 0, ring.getN() - (ring.getN() >> pairs.size()));
     withWords((7 | bits) & all, [&](View &words, const View &) {
       nest.forEach(words.bits & ~bits, [&] {
         for (unsigned index : valuesOf(bits)) {
@@ -318,6 +316,8 @@ private:
   Kernel kernel;
   LoopNest &nest;
   RingAttr ring;
+  TransformAttr basis;
+  Transform transform;
   unsigned all;
   View target;
   /// Where the polynomial is now.

@@ -3,33 +3,6 @@
 using namespace mlir;
 
 namespace nttc::ntt {
-namespace {
-
-constexpr StringLiteral kPassesAttr = "ntt.passes";
-constexpr StringLiteral kUnrollAttr = "ntt.unroll";
-constexpr StringLiteral kTiledAttr = "ntt.tiled";
-constexpr StringLiteral kRolledAttr = "ntt.rolled";
-constexpr std::array<StringRef, 3> kTwiddlesNames{"hoisted", "streamed", "inlined"};
-
-unsigned numberOr(Attribute attribute, unsigned fallback) {
-  auto number = dyn_cast_if_present<IntegerAttr>(attribute);
-  return number ? number.getValue().getLimitedValue(1U << 16) : fallback;
-}
-
-LayerGroup readGroup(Attribute attribute) {
-  LayerGroup group;
-  auto keys = dyn_cast<DictionaryAttr>(attribute);
-  if (!keys)
-    return group;
-  group.layers = numberOr(keys.get("layers"), 1);
-  group.unroll = numberOr(keys.get("unroll"), 1);
-  for (auto [index, name] : llvm::enumerate(kTwiddlesNames))
-    if (auto text = keys.getAs<StringAttr>("twiddles"); text && text == name)
-      group.twiddles = static_cast<Twiddles>(index);
-  return group;
-}
-
-} // namespace
 
 bool isWellFormed(func::FuncOp function) {
   auto writes = function.getOps<WriteOp>();
@@ -56,6 +29,12 @@ std::optional<Kernel> Kernel::match(func::FuncOp function) {
   return kernel;
 }
 
+Transform describe(TransformAttr transform) {
+  RingAttr ring = transform.getRing();
+  return {ring.getN(),           ring.getQ(),      transform.getRoot(),
+          transform.getLayers(), ring.getCyclic(), transform.getNatural()};
+}
+
 SmallVector<unsigned, 2> widthsFor(int64_t q) {
   unsigned least = std::max(2U, bytesOf(q));
   if (maxOfBytes(least) < 5 * q)
@@ -71,7 +50,7 @@ unsigned tileOf(unsigned bit, unsigned n) {
 
 bool isPossible(Kernel kernel, const LayerGroup &group) {
   RingAttr ring = kernel.ring();
-  if (group.layers == 0 || group.first + group.layers > ring.getLayers())
+  if (group.layers == 0 || group.first + group.layers > kernel.basis().getLayers())
     return false;
   unsigned top = ring.indexBits() - 1 - group.first;
   unsigned bottom = top + 1 - group.layers;
@@ -83,41 +62,43 @@ bool isPossible(Kernel kernel, const LayerGroup &group) {
          (group.twiddles != Twiddles::Inlined || group.first == 0);
 }
 
-void setPlan(func::FuncOp function, const Plan &plan) {
-  Builder builder(function);
-  function->setAttr(zq::kStrategyAttr, builder.getStringAttr(plan.strategy));
-  function->setAttr(zq::kWidthAttr, builder.getI64IntegerAttr(plan.width));
-  SmallVector<Attribute> passes;
-  for (const LayerGroup &group : plan.groups)
-    passes.push_back(builder.getDictionaryAttr(
-        {{"layers", builder.getI64IntegerAttr(group.layers)},
-         {"twiddles",
-          builder.getStringAttr(kTwiddlesNames.at(static_cast<size_t>(group.twiddles)))},
-         {"unroll", builder.getI64IntegerAttr(group.unroll)}}));
-  if (!passes.empty())
-    function->setAttr(kPassesAttr, builder.getArrayAttr(passes));
-  else
-    function->setAttr(kUnrollAttr, builder.getI64IntegerAttr(plan.unroll));
-  for (auto [name, wanted] : {std::pair{kTiledAttr, plan.tiled}, {kRolledAttr, plan.rolled}})
-    if (wanted)
-      function->setAttr(name, builder.getUnitAttr());
+void setPlan(Kernel kernel, const Plan &plan) {
+  Builder builder(kernel.function);
+  kernel.function->setAttr(
+      zq::kArithmeticAttr,
+      builder.getAttr<zq::ArithmeticAttr>(kernel.ring().getQ(), plan.strategy, plan.width));
+  auto sweeps = llvm::map_to_vector(plan.groups, [&](const LayerGroup &group) -> Attribute {
+    return builder.getAttr<SweepAttr>(group.layers, group.twiddles, group.unroll);
+  });
+  kernel.function->setAttr(kPlanAttr, kernel.transform ? Attribute(builder.getArrayAttr(sweeps))
+                                                       : builder.getAttr<PointwiseAttr>(
+                                                             plan.unroll, plan.tiled, plan.rolled));
 }
 
 FailureOr<Plan> getPlan(Kernel kernel) {
   func::FuncOp function = kernel.function;
-  Plan plan;
-  if (auto strategy = function->getAttrOfType<StringAttr>(zq::kStrategyAttr))
-    plan.strategy = strategy.str();
-  plan.width = numberOr(function->getAttr(zq::kWidthAttr), widthsFor(kernel.ring().getQ()).back());
-  plan.unroll = llvm::PowerOf2Ceil(numberOr(function->getAttr(kUnrollAttr), 1));
-  plan.tiled = function->hasAttr(kTiledAttr);
-  plan.rolled = function->hasAttr(kRolledAttr);
-  if (!kernel.transform)
+  Plan plan{.width = widthsFor(kernel.ring().getQ()).back()};
+  if (zq::ArithmeticAttr arithmetic = zq::arithmeticOf(function)) {
+    if (arithmetic.getQ() != kernel.ring().getQ())
+      return function.emitError("computes modulo another q than that of its ring");
+    plan = {arithmetic.getStrategy().str(), arithmetic.getWidth()};
+  }
+  Attribute written = function->getAttr(kPlanAttr);
+  if (written && isa<ArrayAttr>(written) != (kernel.transform != nullptr))
+    return function.emitError("a transform's plan is a list of sweeps, and no other kernel's is");
+  if (!kernel.transform) {
+    if (auto pointwise = cast_if_present<PointwiseAttr>(written)) {
+      plan.unroll = pointwise.getUnroll();
+      plan.tiled = pointwise.getTiled();
+      plan.rolled = pointwise.getRolled();
+    }
     return plan;
+  }
 
-  unsigned layers = kernel.ring().getLayers();
-  if (auto passes = function->getAttrOfType<ArrayAttr>(kPassesAttr))
-    llvm::transform(passes, std::back_inserter(plan.groups), readGroup);
+  unsigned layers = kernel.basis().getLayers();
+  if (written)
+    for (auto sweep : cast<ArrayAttr>(written).getAsRange<SweepAttr>())
+      plan.groups.push_back({0, sweep.getLayers(), sweep.getTwiddles(), sweep.getUnroll()});
   else
     plan.groups.resize(layers);
   unsigned done = 0;
@@ -127,8 +108,8 @@ FailureOr<Plan> getPlan(Kernel kernel) {
     done += group.layers;
     possible = possible && done <= layers && isPossible(kernel, group);
   }
-  if (!possible || done != layers || layers == 0)
-    return function.emitError() << "ntt.passes must run each of the " << layers
+  if (!possible || done != layers)
+    return function.emitError() << "the plan must run each of the " << layers
                                 << " layers once, in groups that the layout allows";
   return plan;
 }

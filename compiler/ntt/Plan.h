@@ -1,19 +1,14 @@
 // The choices that shape one kernel. They live in attributes of its function.
 #pragma once
 
+#include "compiler/math/Transform.h"
 #include "dialects/ntt/Ntt.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace nttc::ntt {
 
-enum class Twiddles : uint8_t {
-  Hoisted,  ///< Read once for each block, and kept in registers.
-  Streamed, ///< Read again for each group of butterflies, which needs few registers.
-  Inlined,  ///< Each block has its own code, with its twiddles as constants.
-};
-
-/// Layers that share one pass over memory. Layer 0 pairs the two halves of the polynomial.
+/// Layers that share one sweep over memory. Layer 0 pairs the two halves of the polynomial.
 struct LayerGroup {
   unsigned first = 0;
   unsigned layers = 1;
@@ -28,7 +23,7 @@ struct Plan {
   std::string strategy = "split";
   /// The bytes within which lazy sums should stay.
   unsigned width = 2;
-  /// A transform's passes, in the order that they run.
+  /// A transform's sweeps, in the order that they run.
   std::vector<LayerGroup> groups;
   /// A pointwise kernel's coefficients in one loop body, at least.
   unsigned unroll = 1;
@@ -53,8 +48,16 @@ struct Kernel {
   /// Nothing for a function that only calls others, or that is not fused yet.
   static std::optional<Kernel> match(mlir::func::FuncOp function);
   [[nodiscard]] RingAttr ring() { return write.getValue().getType().getRing(); }
+  /// The transform that it computes or undoes, or on whose blocks it works. Otherwise null.
+  [[nodiscard]] TransformAttr basis() {
+    return mlir::cast<PolyType>(
+               (isInverse() ? transform->getOperand(0) : write.getValue()).getType())
+        .getTransform();
+  }
   [[nodiscard]] bool isInverse() const { return llvm::isa_and_present<InverseOp>(transform); }
 };
+
+Transform describe(TransformAttr transform);
 
 /// The widths worth trying for q: its own bytes, and one more where they leave little room.
 llvm::SmallVector<unsigned, 2> widthsFor(int64_t q);
@@ -66,9 +69,9 @@ unsigned tileOf(unsigned bit, unsigned n);
 /// Whether a kernel can run `group`, registers aside.
 bool isPossible(Kernel kernel, const LayerGroup &group);
 
-void setPlan(mlir::func::FuncOp function, const Plan &plan);
+void setPlan(Kernel kernel, const Plan &plan);
 
-/// What the attributes leave open is one layer a pass, and otherwise the plainest choice.
+/// What the attributes leave open is one layer a sweep, and otherwise the plainest choice.
 mlir::FailureOr<Plan> getPlan(Kernel kernel);
 
 } // namespace nttc::ntt

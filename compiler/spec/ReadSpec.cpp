@@ -3,7 +3,7 @@
 #include "compiler/input/Words.h"
 #include "compiler/language/Parser.h"
 #include "compiler/spec/RingKeys.h"
-#include "compiler/spec/StrategyNames.h"
+#include "dialects/zq/StrategyNames.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,6 +1,6 @@
 #include "compiler/strategies/Strategy.h"
 
-#include "compiler/spec/StrategyNames.h"
+#include "dialects/zq/StrategyNames.h"
 
 #include "llvm/ADT/StringSwitch.h"
 
@@ -26,10 +26,7 @@ Num ShortProductStrategy::foldByte(Num byte, unsigned shift) const {
 }
 
 std::unique_ptr<Strategy> makeStrategy(llvm::StringRef name, int64_t q) {
-  auto applies = [&](const StrategyName &known) {
-    return known.name == name && bitsOf(q) <= known.maxBits;
-  };
-  if (llvm::none_of(strategyNames(), applies))
+  if (!strategyApplies(name, q))
     return nullptr;
   using Factory = std::unique_ptr<Strategy> (*)(int64_t);
   Factory make = llvm::StringSwitch<Factory>(name)

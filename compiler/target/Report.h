@@ -8,8 +8,8 @@
 
 namespace nttc {
 
-/// Where the cycles of one pass over memory go.
-struct PassProfile {
+/// Where the cycles of one sweep over memory go.
+struct SweepProfile {
   std::string name;
   uint64_t butterflies = 0;
   uint64_t coefficients = 0;
@@ -33,7 +33,7 @@ struct KernelReport {
   /// For ntt: the cycles of one multiplication by a twiddle in registers, with its reduction.
   unsigned multiplicationCycles = 0;
   /// These add up to `cycles`.
-  std::vector<PassProfile> profile;
+  std::vector<SweepProfile> profile;
 };
 
 } // namespace nttc

@@ -59,16 +59,9 @@ private:
 
 } // namespace
 
-FailureOr<Toolkit> Toolkit::of(func::FuncOp function, Recipes &recipes) {
-  auto strategy = function->getAttrOfType<StringAttr>(kStrategyAttr);
-  auto width = function->getAttrOfType<IntegerAttr>(kWidthAttr);
-  Multiplier *multiplier = strategy ? recipes.multiplier(strategy) : nullptr;
-  if (!multiplier)
-    return function.emitError() << "needs a " << kStrategyAttr << " that applies to q";
-  if (!width || width.getInt() < 2 || width.getInt() > 5 || maxOfBytes(width.getInt()) < recipes.q)
-    return function.emitError() << "needs a " << kWidthAttr << " of 2 to 5 bytes that hold q";
-  return Toolkit{recipes, *multiplier, maxOfBytes(width.getInt())};
-}
+Toolkit::Toolkit(ArithmeticAttr arithmetic, Recipes &recipes)
+    : recipes(recipes), multiplier(*recipes.multiplier(arithmetic.getStrategy())),
+      capacity(maxOfBytes(arithmetic.getWidth())) {}
 
 LogicalResult expand(func::FuncOp function, Toolkit toolkit) {
   Expander expander(toolkit);

@@ -1,5 +1,7 @@
-#include "compiler/ntt/Passes.h"
 #include "compiler/zq/Passes.h"
+#include "dialects/Attributes.h"
+
+#include "mlir/IR/BuiltinOps.h"
 
 using namespace mlir;
 
@@ -15,7 +17,7 @@ void defineCopy(OpBuilder &builder, Location location, StringRef name, BufferTyp
   auto function =
       func::FuncOp::create(builder, location, name, builder.getFunctionType({to, from}, {}));
   function.setPrivate();
-  function->setAttr(ntt::kDocAttr, builder.getStrArrayAttr({"converts one row of values"}));
+  function->setAttr(kDocAttr, builder.getStrArrayAttr({"converts one row of values"}));
   // The proof of each caller shows that what it copies fits the target.
   Interval range = from.capacity().meet(to.capacity());
   function.setArgAttr(1, kRangeAttr, RangeAttr::get(builder.getContext(), range));
@@ -33,7 +35,7 @@ void defineCopy(OpBuilder &builder, Location location, StringRef name, BufferTyp
 
 void outlineCopies(func::FuncOp function) {
   auto module = function->getParentOfType<ModuleOp>();
-  auto prefix = module->getAttrOfType<StringAttr>(ntt::kPrefixAttr);
+  auto prefix = module->getAttrOfType<StringAttr>(kPrefixAttr);
   function.walk([&](CopyOp copy) {
     auto row = [&](BufferType type) {
       return BufferType::get(copy.getContext(), copy.getCount(), type.getFormat(), type.getSize());

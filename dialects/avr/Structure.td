@@ -99,9 +99,9 @@ def CommentOp : AvrOp<"comment"> {
   let assemblyFormat = "$text attr-dict";
 }
 
-def PassOp : AvrOp<"pass", [HasParent<"::mlir::func::FuncOp">]> {
-  let summary = "Starts a pass over memory, in the profile and in the listing";
-  let description = [{`avr.pass "layers 1-2" butterflies 256 coefficients 256`}];
+def SweepOp : AvrOp<"sweep", [HasParent<"::mlir::func::FuncOp">]> {
+  let summary = "Starts a sweep over memory, in the profile and in the listing";
+  let description = [{`avr.sweep "layers 1-2" butterflies 256 coefficients 256`}];
   let arguments = (ins StrAttr:$title, I64Attr:$butterflies, I64Attr:$coefficients);
   let assemblyFormat = [{
     $title `butterflies` $butterflies `coefficients` $coefficients attr-dict

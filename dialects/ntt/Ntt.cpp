@@ -1,5 +1,7 @@
 #include "dialects/ntt/Ntt.h"
 
+#include "dialects/zq/StrategyNames.h"
+
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -22,9 +24,9 @@ struct Aliases : OpAsmDialectInterface {
   using OpAsmDialectInterface::OpAsmDialectInterface;
 
   AliasResult getAlias(Attribute attribute, raw_ostream &name) const override {
-    if (!isa<RingAttr>(attribute))
+    if (!isa<RingAttr, TransformAttr>(attribute))
       return AliasResult::NoAlias;
-    name << "ring";
+    name << (isa<RingAttr>(attribute) ? "ring" : "transform");
     return AliasResult::FinalAlias;
   }
 
@@ -32,26 +34,27 @@ struct Aliases : OpAsmDialectInterface {
     auto poly = dyn_cast<PolyType>(type);
     if (!poly)
       return AliasResult::NoAlias;
-    name << (poly.getDomain() == Domain::Coeff ? "coefficients" : "transform");
+    name << (poly.getTransform() ? "blocks" : "coefficients");
     return AliasResult::FinalAlias;
   }
 };
 
-LogicalResult verifyTransform(Operation *op, Domain from, Domain to) {
+LogicalResult verifyTransform(Operation *op, bool isForward) {
   auto operand = cast<PolyType>(op->getOperand(0).getType());
   auto result = cast<PolyType>(op->getResult(0).getType());
   if (operand.getRing() != result.getRing())
     return op->emitOpError("cannot change the ring");
-  if (operand.getDomain() != from || result.getDomain() != to)
-    return op->emitOpError() << "goes from " << stringifyDomain(from) << " to "
-                             << stringifyDomain(to);
+  if ((isForward ? operand : result).getTransform() ||
+      !(isForward ? result : operand).getTransform())
+    return op->emitOpError(isForward ? "goes from coefficients to blocks"
+                                     : "goes from blocks to coefficients");
   return success();
 }
 
 } // namespace
 
 void NttDialect::initialize() {
-  addAttributes<RingAttr>();
+  addAttributes<GoalAttr, PointwiseAttr, RingAttr, SweepAttr, TransformAttr>();
   addTypes<PolyType>();
   addOperations<
 #define GET_OP_LIST
@@ -60,20 +63,77 @@ void NttDialect::initialize() {
   addInterfaces<Aliases>();
 }
 
+LogicalResult NttDialect::verifyOperationAttribute(Operation *op, NamedAttribute attribute) {
+  StringRef name = attribute.getName();
+  Attribute value = attribute.getValue();
+  auto list = dyn_cast<ArrayAttr>(value);
+  auto type = dyn_cast<TypeAttr>(value);
+  bool isPlan = isa<PointwiseAttr>(value) || (list && llvm::all_of(list, llvm::IsaPred<SweepAttr>));
+  return zq::verifyKnown(
+      op, attribute,
+      (name == kGoalAttr && isa<GoalAttr>(value)) || (name == kPlanAttr && isPlan) ||
+          (name == kTemporaryAttr && type && isa<zq::BufferType>(type.getValue())) ||
+          (name == kStackAboveAttr && isa<IntegerAttr>(value)));
+}
+
 LogicalResult RingAttr::verify(function_ref<InFlightDiagnostic()> emitError, unsigned n, int64_t q,
-                               int64_t root, unsigned layers, bool cyclic, bool) {
-  if (!llvm::isPowerOf2_32(n) || layers > llvm::Log2_32(n))
-    return emitError() << "n must be a power of two, and at least 2^layers";
-  if (q < 3 || q % 2 == 0 || q >= powerOfTwo(31) || root <= 0 || root >= q)
-    return emitError() << "q must be odd and below 2^31, and the root in [1, q)";
+                               bool) {
+  if (!llvm::isPowerOf2_32(n))
+    return emitError() << "n must be a power of two";
+  if (q < 3 || q % 2 == 0 || q >= powerOfTwo(31))
+    return emitError() << "q must be odd and below 2^31";
+  return success();
+}
+
+LogicalResult TransformAttr::verify(function_ref<InFlightDiagnostic()> emitError, RingAttr ring,
+                                    int64_t root, unsigned layers, bool) {
+  int64_t q = ring.getQ();
+  if (layers == 0 || layers > ring.indexBits() || root <= 0 || root >= q)
+    return emitError() << "the layers must be 1 to log2 n, and the root in [1, q)";
   // The order is 2^k exactly if k - 1 squarings give -1.
-  unsigned orderBits = cyclic ? layers : layers + 1;
+  unsigned orderBits = ring.getCyclic() ? layers : layers + 1;
   int64_t power = root;
   for (unsigned bit = 1; bit < orderBits; ++bit)
     power = power * power % q;
-  if (power != (orderBits == 0 ? 1 : q - 1))
+  if (power != q - 1)
     return emitError() << "the root must have order " << (1U << orderBits);
   return success();
+}
+
+static LogicalResult verifyUnroll(function_ref<InFlightDiagnostic()> emitError, unsigned unroll) {
+  return llvm::isPowerOf2_32(unroll) ? success() : emitError() << "unroll must be a power of two";
+}
+
+LogicalResult SweepAttr::verify(function_ref<InFlightDiagnostic()> emitError, unsigned layers,
+                                Twiddles, unsigned unroll) {
+  if (layers == 0 || layers > 31)
+    return emitError() << "a sweep runs 1 to 31 layers";
+  return verifyUnroll(emitError, unroll);
+}
+
+LogicalResult PointwiseAttr::verify(function_ref<InFlightDiagnostic()> emitError, unsigned unroll,
+                                    bool, bool) {
+  return verifyUnroll(emitError, unroll);
+}
+
+LogicalResult GoalAttr::verify(function_ref<InFlightDiagnostic()> emitError, StringRef reduction,
+                               bool, unsigned, std::optional<unsigned>, std::optional<unsigned>,
+                               std::optional<unsigned>) {
+  if (reduction != "auto" && !strategyApplies(reduction, 3))
+    return emitError() << "there is no strategy '" << reduction << "'";
+  return success();
+}
+
+LogicalResult PolyType::verify(function_ref<InFlightDiagnostic()> emitError, Attribute basis) {
+  if (!llvm::isa<RingAttr, TransformAttr>(basis))
+    return emitError() << "a polynomial names a ring or a transform";
+  return success();
+}
+
+TransformAttr PolyType::getTransform() const { return llvm::dyn_cast<TransformAttr>(getBasis()); }
+
+RingAttr PolyType::getRing() const {
+  return getTransform() ? getTransform().getRing() : llvm::cast<RingAttr>(getBasis());
 }
 
 LogicalResult WriteOp::verify() {
@@ -91,11 +151,11 @@ LogicalResult ConstantOp::verify() {
 }
 
 LogicalResult MulOp::verify() {
-  return getType().getDomain() == Domain::Ntt ? success() : emitOpError("multiplies transforms");
+  return getType().getTransform() ? success() : emitOpError("multiplies transforms");
 }
 
-LogicalResult ForwardOp::verify() { return verifyTransform(*this, Domain::Coeff, Domain::Ntt); }
+LogicalResult ForwardOp::verify() { return verifyTransform(*this, true); }
 
-LogicalResult InverseOp::verify() { return verifyTransform(*this, Domain::Ntt, Domain::Coeff); }
+LogicalResult InverseOp::verify() { return verifyTransform(*this, false); }
 
 } // namespace nttc::ntt

@@ -11,3 +11,16 @@
 #include "dialects/ntt/NttTypes.h.inc"
 #define GET_OP_CLASSES
 #include "dialects/ntt/NttOps.h.inc"
+
+namespace nttc::ntt {
+
+/// On the module: a GoalAttr.
+constexpr llvm::StringLiteral kGoalAttr = "ntt.goal";
+/// On the module: the type of a temporary polynomial.
+constexpr llvm::StringLiteral kTemporaryAttr = "ntt.temporary";
+/// On a kernel: a list of SweepAttr, or a PointwiseAttr.
+constexpr llvm::StringLiteral kPlanAttr = "ntt.plan";
+/// On a function that a runtime calls: the stack that is in use by then.
+constexpr llvm::StringLiteral kStackAboveAttr = "ntt.stack_above";
+
+} // namespace nttc::ntt

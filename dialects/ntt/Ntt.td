@@ -9,13 +9,14 @@ def Ntt_Dialect : Dialect {
   let cppNamespace = "::nttc::ntt";
   let summary = "Whole polynomials and their transforms";
   let description = [{
-    Polynomials are values. Their type names the ring and the domain, so a sum of a transform and
+    Polynomials are values. Their type names the ring or the transform, so a sum of a transform and
     of coefficients, or of two transforms with different roots, does not verify. A function reads
     its arguments, computes, and writes its first argument once.
   }];
   let dependentDialects = ["::nttc::zq::ZqDialect"];
   let useDefaultAttributePrinterParser = 1;
   let useDefaultTypePrinterParser = 1;
+  let hasOperationAttrVerify = 1;
 }
 
 class Ntt_Enum<string name, string text, list<I32EnumAttrCase> cases>
@@ -23,36 +24,93 @@ class Ntt_Enum<string name, string text, list<I32EnumAttrCase> cases>
   let cppNamespace = "::nttc::ntt";
 }
 
-def Ntt_Domain : Ntt_Enum<"Domain", "coefficients or a transform", [
-    I32EnumAttrCase<"Coeff", 0, "coeff">, I32EnumAttrCase<"Ntt", 1, "ntt">]>;
+def Ntt_Twiddles : Ntt_Enum<"Twiddles", "how a sweep gets its twiddles", [
+    // Read once for each block, and kept in registers.
+    I32EnumAttrCase<"Hoisted", 0, "hoisted">,
+    // Read again for each group of butterflies, which needs few registers.
+    I32EnumAttrCase<"Streamed", 1, "streamed">,
+    // Each block has its own code, with its twiddles as constants.
+    I32EnumAttrCase<"Inlined", 2, "inlined">]> {
+  let genSpecializedAttr = 0;
+}
 
 def Ntt_MapKind : Ntt_Enum<"MapKind", "a function of one value", [
     I32EnumAttrCase<"Compress", 0, "compress">, I32EnumAttrCase<"Decompress", 1, "decompress">,
     I32EnumAttrCase<"Truncate", 2, "truncate">, I32EnumAttrCase<"Recentre", 3, "recentre">,
     I32EnumAttrCase<"Exceeds", 4, "exceeds">, I32EnumAttrCase<"DecodePair", 5, "decode_pair">]>;
 
-def Ntt_RingAttr : AttrDef<Ntt_Dialect, "Ring"> {
-  let mnemonic = "ring";
-  let summary = "Z_q[x] / (x^n + 1), or x^n - 1 if `cyclic`, with its transform";
-  let description = [{ `#ntt.ring<n = 256, q = 3329, root = 17, layers = 7>` }];
-  let parameters = (ins "unsigned":$n, "int64_t":$q, "int64_t":$root, "unsigned":$layers,
-                        DefaultValuedParameter<"bool", "false">:$cyclic,
-                        DefaultValuedParameter<"bool", "false">:$natural);
+class Ntt_Attr<string name, string keyword, string text> : AttrDef<Ntt_Dialect, name> {
+  let mnemonic = keyword;
+  let summary = text;
   let assemblyFormat = "`<` struct(params) `>`";
   let genVerifyDecl = 1;
+}
+
+defvar Ntt_Flag = DefaultValuedParameter<"bool", "false">;
+defvar Ntt_Count = DefaultValuedParameter<"unsigned", "1">;
+defvar Ntt_Limit = OptionalParameter<"std::optional<unsigned>">;
+
+def Ntt_RingAttr : Ntt_Attr<"Ring", "ring", "Z_q[x] / (x^n + 1), or x^n - 1 if `cyclic`"> {
+  let description = [{ `#ntt.ring<n = 256, q = 3329>` }];
+  let parameters = (ins "unsigned":$n, "int64_t":$q, Ntt_Flag:$cyclic);
   let extraClassDeclaration = [{
     [[nodiscard]] unsigned indexBits() const { return llvm::Log2_32(getN()); }
-    /// The coefficients in one block of a transform.
-    [[nodiscard]] unsigned blockSize() const { return getN() >> getLayers(); }
   }];
+}
+
+def Ntt_TransformAttr : Ntt_Attr<"Transform", "transform", "One of a ring's transforms"> {
+  let description = [{ `#ntt.transform<#ring, root = 17, layers = 7>` }];
+  let parameters = (ins "RingAttr":$ring, "int64_t":$root, "unsigned":$layers, Ntt_Flag:$natural);
+  let assemblyFormat = "`<` qualified($ring) `,` struct($root, $layers, $natural) `>`";
+  let extraClassDeclaration = [{
+    /// The coefficients in one block.
+    [[nodiscard]] unsigned blockSize() const { return getRing().getN() >> getLayers(); }
+  }];
+}
+
+def Ntt_SweepAttr : Ntt_Attr<"Sweep", "sweep", "Layers that share one sweep over memory"> {
+  let description = [{
+    A transform's plan is a list of these. `unroll` neighbouring columns share one loop body.
+
+        ntt.plan = [#ntt.sweep<layers = 3, twiddles = hoisted, unroll = 2>, ...]
+  }];
+  let parameters = (ins "unsigned":$layers, EnumParameter<Ntt_Twiddles>:$twiddles,
+                        Ntt_Count:$unroll);
+}
+
+def Ntt_PointwiseAttr : Ntt_Attr<"Pointwise", "pointwise", "The plan of a pointwise kernel"> {
+  let description = [{
+    At least `unroll` coefficients share one loop body. With `tiled`, a shared subroutine unpacks
+    strings of bits to the stack. With `rolled`, a block's product is a loop over copies there.
+
+        ntt.plan = #ntt.pointwise<unroll = 4, tiled = true>
+  }];
+  let parameters = (ins "unsigned":$unroll, Ntt_Flag:$tiled, Ntt_Flag:$rolled);
+}
+
+def Ntt_GoalAttr : Ntt_Attr<"Goal", "goal", "What the tuner aims at in a module"> {
+  let description = [{
+    `flash` and `stack` are budgets. `room` is flash that the kernels stay within if they can. Code
+    grows only where `bytesPerCycle` bytes save a cycle.
+
+        #ntt.goal<reduction = "auto", size = false, bytesPerCycle = 16, room = 65536>
+  }];
+  let parameters = (ins StringRefParameter<>:$reduction, "bool":$size, "unsigned":$bytesPerCycle,
+                        Ntt_Limit:$room, Ntt_Limit:$flash, Ntt_Limit:$stack);
 }
 
 def Ntt_Poly : TypeDef<Ntt_Dialect, "Poly"> {
   let mnemonic = "poly";
   let summary = "a polynomial";
-  let description = [{ `!ntt.poly<#ring, coeff>` or `!ntt.poly<#ring, ntt>` }];
-  let parameters = (ins "RingAttr":$ring, EnumParameter<Ntt_Domain>:$domain);
-  let assemblyFormat = "`<` qualified($ring) `,` $domain `>`";
+  let description = [{ Coefficients are `!ntt.poly<#ring>`, and blocks `!ntt.poly<#transform>`. }];
+  let parameters = (ins "::mlir::Attribute":$basis);
+  let assemblyFormat = "`<` $basis `>`";
+  let genVerifyDecl = 1;
+  let extraClassDeclaration = [{
+    [[nodiscard]] RingAttr getRing() const;
+    /// Null for coefficients.
+    [[nodiscard]] TransformAttr getTransform() const;
+  }];
 }
 
 def Ntt_Buffer : Type<CPred<"::llvm::isa<::nttc::zq::BufferType>($_self)">, "a buffer",
@@ -62,7 +120,7 @@ class Ntt_Op<string mnemonic, list<Trait> traits = []> : Op<Ntt_Dialect, mnemoni
 
 def Ntt_ReadOp : Ntt_Op<"read", [MemoryEffects<[MemRead]>]> {
   let summary = "The polynomial in a buffer";
-  let description = [{ `%p = ntt.read %a : !zq.buffer<256 x words 2> -> <#ring, coeff>` }];
+  let description = [{ `%p = ntt.read %a : !zq.buffer<256 x words 2> -> <#ring>` }];
   let arguments = (ins Ntt_Buffer:$buffer);
   let results = (outs Ntt_Poly:$result);
   let assemblyFormat = "$buffer attr-dict `:` qualified(type($buffer)) `->` type($result)";
@@ -70,7 +128,7 @@ def Ntt_ReadOp : Ntt_Op<"read", [MemoryEffects<[MemRead]>]> {
 
 def Ntt_WriteOp : Ntt_Op<"write", [MemoryEffects<[MemWrite]>]> {
   let summary = "Stores a polynomial as representatives in [0, max]";
-  let description = [{ `ntt.write %p, %r max 3328 : <#ring, ntt> -> !zq.buffer<256 x bits 12>` }];
+  let description = [{ `ntt.write %p, %r max 3328 : <#transform> -> !zq.buffer<256 x bits 12>` }];
   let arguments = (ins Ntt_Poly:$value, Ntt_Buffer:$buffer, I64Attr:$max);
   let assemblyFormat = [{
     $value `,` $buffer `max` $max attr-dict `:` type($value) `->` qualified(type($buffer))
@@ -79,7 +137,7 @@ def Ntt_WriteOp : Ntt_Op<"write", [MemoryEffects<[MemWrite]>]> {
 }
 
 def Ntt_ConstantOp : Ntt_Op<"constant", [Pure]> {
-  let summary = "A polynomial in flash: `ntt.constant [1, 0, 0, 0] : <#ring, coeff>`";
+  let summary = "A polynomial in flash: `ntt.constant [1, 0, 0, 0] : <#ring>`";
   let arguments = (ins DenseI64ArrayAttr:$values);
   let results = (outs Ntt_Poly:$result);
   let assemblyFormat = "$values attr-dict `:` type($result)";
@@ -97,13 +155,13 @@ class Ntt_BinaryOp<string mnemonic, string text> : Ntt_PointwiseOp<mnemonic, tex
   let assemblyFormat = "$lhs `,` $rhs attr-dict `:` type($result)";
 }
 
-def Ntt_AddOp : Ntt_BinaryOp<"add", "The sum: `ntt.add %a, %b : <#ring, ntt>`">;
+def Ntt_AddOp : Ntt_BinaryOp<"add", "The sum: `ntt.add %a, %b : <#transform>`">;
 def Ntt_SubOp : Ntt_BinaryOp<"sub", "The difference">;
 def Ntt_MulOp : Ntt_BinaryOp<"mul", "The product of two transforms, block by block"> {
   let hasVerifier = 1;
 }
 
-def Ntt_ScaleOp : Ntt_PointwiseOp<"scale", "A multiple: `ntt.scale %a, 3 : <#ring, coeff>`"> {
+def Ntt_ScaleOp : Ntt_PointwiseOp<"scale", "A multiple: `ntt.scale %a, 3 : <#ring>`"> {
   let arguments = (ins Ntt_Poly:$value, ConfinedAttr<I64Attr, [IntNonNegative]>:$factor);
   let assemblyFormat = "$value `,` $factor attr-dict `:` type($result)";
 }
@@ -113,7 +171,7 @@ def Ntt_MapOp : Ntt_PointwiseOp<"map", "An integer function of each value, as sc
     `compress`, `truncate` and `decode_pair` see values in [0, q); the others see what was read.
     `decode_pair` takes values i and i + n/2 together, so only its first n/2 results exist.
 
-        %c = ntt.map compress %a, 10 : <#ring, coeff>
+        %c = ntt.map compress %a, 10 : <#ring>
   }];
   let arguments = (ins Ntt_MapKind:$kind, Ntt_Poly:$value,
                        ConfinedAttr<I64Attr, [IntNonNegative, IntMaxValue<31>]>:$bits);

@@ -1,5 +1,7 @@
 #include "dialects/zq/Zq.h"
 
+#include "dialects/zq/StrategyNames.h"
+
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/DialectImplementation.h"
@@ -42,12 +44,55 @@ std::string toString(Int value) { return llvm::toString(toAPInt(value), 10, /*Si
 namespace nttc::zq {
 
 void ZqDialect::initialize() {
-  addAttributes<RangeAttr>();
+  addAttributes<ArithmeticAttr, RangeAttr>();
   addTypes<IntType, TwiddleType, BufferType>();
   addOperations<
 #define GET_OP_LIST
 #include "dialects/zq/ZqOps.cpp.inc"
       >();
+}
+
+LogicalResult verifyKnown(Operation *op, NamedAttribute attribute, bool isKnown) {
+  if (isKnown)
+    return success();
+  return op->emitError() << attribute.getName().strref() << " is unknown here, or cannot be "
+                         << attribute.getValue();
+}
+
+LogicalResult ZqDialect::verifyOperationAttribute(Operation *op, NamedAttribute attribute) {
+  StringRef name = attribute.getName();
+  Attribute value = attribute.getValue();
+  return verifyKnown(op, attribute,
+                     (name == kArithmeticAttr && isa<ArithmeticAttr>(value)) ||
+                         ((name == kRangeAttr || name == kResultAttr) && isa<RangeAttr>(value)) ||
+                         (name == kRoleAttr && isa<IntegerAttr>(value)));
+}
+
+LogicalResult ZqDialect::verifyRegionArgAttribute(Operation *op, unsigned, unsigned number,
+                                                  NamedAttribute attribute) {
+  Type type = cast<FunctionOpInterface>(op).getArgumentTypes()[number];
+  auto buffer = dyn_cast<BufferType>(type);
+  auto range = dyn_cast<RangeAttr>(attribute.getValue());
+  if (attribute.getName() == kRangeAttr && buffer && range)
+    return buffer.capacity().contains(range.getValue()) ? success()
+                                                        : op->emitError() << "argument " << number
+                                                                          << " cannot hold "
+                                                                          << range.getValue().str();
+  auto count = dyn_cast<IntegerAttr>(attribute.getValue());
+  return verifyKnown(op, attribute,
+                     attribute.getName() == kCountAttr && type.isIndex() && count &&
+                         count.getValue().isStrictlyPositive());
+}
+
+LogicalResult ArithmeticAttr::verify(function_ref<InFlightDiagnostic()> emitError, int64_t q,
+                                     StringRef strategy, unsigned width) {
+  if (q < 3 || q % 2 == 0 || bitsOf(q) > 31)
+    return emitError() << "q must be odd, from 3 to 2^31";
+  if (!strategyApplies(strategy, q))
+    return emitError() << "no strategy '" << strategy << "' applies to q = " << q;
+  if (width < 2 || width > 5 || maxOfBytes(width) < q)
+    return emitError() << "the width must be 2 to 5 bytes that hold q";
+  return success();
 }
 
 Attribute RangeAttr::parse(AsmParser &parser, Type) {

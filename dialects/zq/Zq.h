@@ -22,12 +22,8 @@
 
 namespace nttc::zq {
 
-/// On a function: q.
-constexpr llvm::StringLiteral kModulusAttr = "zq.modulus";
-/// On a function: the name of its reduction strategy.
-constexpr llvm::StringLiteral kStrategyAttr = "zq.strategy";
-/// On a function: the bytes within which lazy sums should stay.
-constexpr llvm::StringLiteral kWidthAttr = "zq.width";
+/// On a function that has modular ops: an ArithmeticAttr.
+constexpr llvm::StringLiteral kArithmeticAttr = "zq.arithmetic";
 /// On a buffer argument, what it holds on entry. On an op, the bounds that were proven.
 constexpr llvm::StringLiteral kRangeAttr = "zq.range";
 /// On a function: the proven bounds of what it leaves in its first argument.
@@ -36,6 +32,14 @@ constexpr llvm::StringLiteral kResultAttr = "zq.result";
 constexpr llvm::StringLiteral kCountAttr = "zq.count";
 /// Ops with one role are unrolled copies of each other, and get the same reductions.
 constexpr llvm::StringLiteral kRoleAttr = "zq.role";
+
+/// Null for a function without modular ops.
+inline ArithmeticAttr arithmeticOf(mlir::Operation *function) {
+  return function->getAttrOfType<ArithmeticAttr>(kArithmeticAttr);
+}
+
+/// Refuses an attribute that its dialect does not know by that name and type.
+mlir::LogicalResult verifyKnown(mlir::Operation *op, mlir::NamedAttribute attribute, bool isKnown);
 
 mlir::Value makeConstant(mlir::OpBuilder &builder, mlir::Location location, Int value);
 

@@ -13,11 +13,13 @@ def Zq_Dialect : Dialect {
     instruction selection gives it the bytes that its bounds need. What can go wrong is a store
     that does not fit or an index outside its table, and `zq-prove-ranges` rules both out.
 
-    Modular ops promise only a residue modulo the function's `zq.modulus`. `zq-place-reductions`
+    Modular ops promise only a residue modulo the q of `zq.arithmetic`. `zq-place-reductions`
     and `zq-expand` replace them with exact ops.
   }];
   let useDefaultAttributePrinterParser = 1;
   let useDefaultTypePrinterParser = 1;
+  let hasOperationAttrVerify = 1;
+  let hasRegionArgAttrVerify = 1;
 }
 
 def Zq_Format : I32EnumAttr<"Format", "how a buffer holds its values", [
@@ -32,6 +34,19 @@ def Zq_RangeAttr : AttrDef<Zq_Dialect, "Range"> {
   let summary = "A closed range of integers: `#zq.range<0, 7680>`";
   let parameters = (ins "::nttc::Interval":$value);
   let hasCustomAssemblyFormat = 1;
+}
+
+def Zq_ArithmeticAttr : AttrDef<Zq_Dialect, "Arithmetic"> {
+  let mnemonic = "arithmetic";
+  let summary = "How a function computes modulo q";
+  let description = [{
+    `strategy` multiplies by twiddles, and lazy sums should stay within `width` bytes.
+
+        #zq.arithmetic<q = 7681, strategy = "split", width = 2>
+  }];
+  let parameters = (ins "int64_t":$q, StringRefParameter<>:$strategy, "unsigned":$width);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
 }
 
 class Zq_Type<string name, string keyword> : TypeDef<Zq_Dialect, name> { let mnemonic = keyword; }
@@ -133,8 +148,8 @@ def Zq_CopyOp : Zq_Op<"copy", [MemoryEffects<[MemRead, MemWrite]>]> {
   let hasVerifier = 1;
 }
 
-def Zq_PassOp : Zq_Op<"pass"> {
-  let summary = "Starts a pass over memory, for the listing and the profile";
+def Zq_SweepOp : Zq_Op<"sweep"> {
+  let summary = "Starts a sweep over memory, for the listing and the profile";
   let arguments = (ins StrAttr:$title, I64Attr:$butterflies, I64Attr:$coefficients);
   let assemblyFormat = "$title `butterflies` $butterflies `coefficients` $coefficients attr-dict";
 }
@@ -171,7 +186,7 @@ def Zq_ModSubOp : Zq_BinaryOp<"mod_sub", "Some representative of lhs - rhs">;
 def Zq_ModMulOp : Zq_BinaryOp<"mod_mul", "Some representative of lhs * rhs">;
 
 def Zq_MulTwiddleOp : Zq_ValueOp<"mul_twiddle"> {
-  let summary = "Some representative of value * twiddle, by the function's `zq.strategy`";
+  let summary = "Some representative of value * twiddle, by the function's strategy";
   let description = [{ `for` is the operand's range: `zq.mul_twiddle %y, %w for <0, 65535>` }];
   let arguments = (ins Zq_Int:$value, Zq_Twiddle:$twiddle, OptionalAttr<Zq_RangeAttr>:$range);
   let assemblyFormat = "$value `,` $twiddle (`for` $range^)? attr-dict";
@@ -185,7 +200,7 @@ def Zq_ReduceOp : Zq_ValueOp<"reduce"> {
 }
 
 def Zq_ReduceProductOp : Zq_ValueOp<"reduce_product"> {
-  let summary = "A short representative of a sum of products, by the function's `zq.strategy`";
+  let summary = "A short representative of a sum of products, by the function's strategy";
   let arguments = (ins Zq_Int:$value, Zq_RangeAttr:$range);
   let assemblyFormat = "$value `for` $range attr-dict";
 }

@@ -1,5 +1,5 @@
 // mlir-opt for nttc's dialects and passes.
-#include "compiler/pipeline/Steps.h"
+#include "compiler/pipeline/Pipelines.h"
 
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "mlir/Transforms/Passes.h"

@@ -4,7 +4,7 @@
 #include "compiler/pipeline/CompilerFault.h"
 #include "compiler/scheme/Scheme.h"
 #include "compiler/spec/ReadSpec.h"
-#include "compiler/spec/StrategyNames.h"
+#include "dialects/zq/StrategyNames.h"
 
 #include "llvm/Support/FormatVariadic.h"
 

@@ -25,7 +25,7 @@
 // CHECK: .section .progmem.gcc_twiddles,"a",@progbits
 avr.table @twiddles [1, 2, 3, 4, 5, 6, 7, 8]
 func.func @layer(%p: !avr.address) attributes {doc = ["One layer."]} {
-  avr.pass "layer 1" butterflies 16 coefficients 32
+  avr.sweep "layer 1" butterflies 16 coefficients 32
   avr.loop 2 { ^bb0(%block: index):
     %w0 = avr.read_flash @twiddles[%block] strides [4] offset 0
     %w1 = avr.read_flash @twiddles[%block] strides [4] offset 1

@@ -1,7 +1,8 @@
 // RUN: nttc-opt %s --ntt-simplify | FileCheck %s
-#ring = #ntt.ring<n = 8, q = 17, root = 3, layers = 3>
-!c = !ntt.poly<#ring, coeff>
-!t = !ntt.poly<#ring, ntt>
+#ring = #ntt.ring<n = 8, q = 17>
+#transform = #ntt.transform<#ring, root = 3, layers = 3>
+!c = !ntt.poly<#ring>
+!t = !ntt.poly<#transform>
 
 // CHECK-LABEL: @there_and_back
 // CHECK-NEXT: return %arg0

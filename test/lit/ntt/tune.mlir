@@ -2,13 +2,14 @@
 // For speed, layers are merged. For size, they are not.
 
 // CHECK-LABEL: @fast
-// CHECK-SAME: ntt.passes = [{layers = {{[23]}}
-// CHECK-SAME: zq.strategy = "split"
-#ring = #ntt.ring<n = 32, q = 1153, root = 43, layers = 5>
+// CHECK-SAME: ntt.plan = [#ntt.sweep<layers = {{[23]}}
+// CHECK-SAME: strategy = "split"
+#ring = #ntt.ring<n = 32, q = 1153>
+#transform = #ntt.transform<#ring, root = 43, layers = 5>
 func.func @fast(%a: !zq.buffer<32 x words 2> {zq.range = #zq.range<0, 1152>}) {
-  %0 = ntt.read %a : !zq.buffer<32 x words 2> -> <#ring, coeff>
-  %1 = ntt.forward %0 : <#ring, coeff> -> <#ring, ntt>
-  ntt.write %1, %a max 1152 : <#ring, ntt> -> !zq.buffer<32 x words 2>
+  %0 = ntt.read %a : !zq.buffer<32 x words 2> -> <#ring>
+  %1 = ntt.forward %0 : <#ring> -> <#transform>
+  ntt.write %1, %a max 1152 : <#transform> -> !zq.buffer<32 x words 2>
   return
 }
 
@@ -16,12 +17,13 @@ func.func @fast(%a: !zq.buffer<32 x words 2> {zq.range = #zq.range<0, 1152>}) {
 // CHECK-LABEL: @small
 // CHECK-NOT: layers = {{[23]}}
 // CHECK: ntt.read
-#ring = #ntt.ring<n = 32, q = 1153, root = 43, layers = 5>
-module attributes {nttc.optimize_size} {
+#ring = #ntt.ring<n = 32, q = 1153>
+#transform = #ntt.transform<#ring, root = 43, layers = 5>
+module attributes {ntt.goal = #ntt.goal<reduction = "auto", size = true, bytesPerCycle = 16>} {
   func.func @small(%a: !zq.buffer<32 x words 2> {zq.range = #zq.range<0, 1152>}) {
-    %0 = ntt.read %a : !zq.buffer<32 x words 2> -> <#ring, coeff>
-    %1 = ntt.forward %0 : <#ring, coeff> -> <#ring, ntt>
-    ntt.write %1, %a max 1152 : <#ring, ntt> -> !zq.buffer<32 x words 2>
+    %0 = ntt.read %a : !zq.buffer<32 x words 2> -> <#ring>
+    %1 = ntt.forward %0 : <#ring> -> <#transform>
+    ntt.write %1, %a max 1152 : <#transform> -> !zq.buffer<32 x words 2>
     return
   }
 }
@@ -29,11 +31,12 @@ module attributes {nttc.optimize_size} {
 // -----
 // With one spare bit, correcting every result is cheaper than a third byte.
 // CHECK-LABEL: @crowded
-// CHECK-SAME: zq.width = 2
-#ring = #ntt.ring<n = 16, q = 25601, root = 2697, layers = 4>
+// CHECK-SAME: width = 2>
+#ring = #ntt.ring<n = 16, q = 25601>
+#transform = #ntt.transform<#ring, root = 2697, layers = 4>
 func.func @crowded(%a: !zq.buffer<16 x words 2> {zq.range = #zq.range<0, 25600>}) {
-  %0 = ntt.read %a : !zq.buffer<16 x words 2> -> <#ring, coeff>
-  %1 = ntt.forward %0 : <#ring, coeff> -> <#ring, ntt>
-  ntt.write %1, %a max 25600 : <#ring, ntt> -> !zq.buffer<16 x words 2>
+  %0 = ntt.read %a : !zq.buffer<16 x words 2> -> <#ring>
+  %1 = ntt.forward %0 : <#ring> -> <#transform>
+  ntt.write %1, %a max 25600 : <#transform> -> !zq.buffer<16 x words 2>
   return
 }

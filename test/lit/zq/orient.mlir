@@ -6,7 +6,7 @@
 // CHECK-NEXT: %[[D:.*]] = zq.mod_add %arg0, %arg1
 // CHECK-NEXT: return %[[S]], %[[D]]
 func.func @minus_one(%x: !zq.int, %y: !zq.int) -> (!zq.int, !zq.int)
-    attributes {zq.modulus = 7681, zq.strategy = "split", zq.width = 2} {
+    attributes {zq.arithmetic = #zq.arithmetic<q = 7681, strategy = "split", width = 2>} {
   %w = zq.twiddle[] [7680]
   %t = zq.mul_twiddle %y, %w
   %s = zq.mod_add %x, %t
@@ -19,7 +19,7 @@ func.func @minus_one(%x: !zq.int, %y: !zq.int) -> (!zq.int, !zq.int)
 // CHECK-NEXT: zq.mod_sub %arg1, %arg0
 // CHECK-NEXT: zq.twiddle[] [7]
 func.func @narrower(%x: !zq.int, %y: !zq.int) -> !zq.int
-    attributes {zq.modulus = 7681, zq.strategy = "split", zq.width = 2} {
+    attributes {zq.arithmetic = #zq.arithmetic<q = 7681, strategy = "split", width = 2>} {
   %d = zq.mod_sub %x, %y
   %w = zq.twiddle[] [7674]
   %t = zq.mul_twiddle %d, %w

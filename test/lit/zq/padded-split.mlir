@@ -10,7 +10,7 @@
 // CHECK-NEXT: zq.mul
 // CHECK-NOT: zq.mul
 func.func @padded(%a: !zq.buffer<1 x words 2> {zq.range = #zq.range<0, 65535>})
-    attributes {zq.modulus = 3457, zq.strategy = "split", zq.width = 2} {
+    attributes {zq.arithmetic = #zq.arithmetic<q = 3457, strategy = "split", width = 2>} {
   %y = zq.load %a[] * [] + 0 stage 0 : <1 x words 2>
   %w = zq.twiddle[] [1000]
   %t = zq.mul_twiddle %y, %w for <0, 65535>
@@ -22,7 +22,7 @@ func.func @padded(%a: !zq.buffer<1 x words 2> {zq.range = #zq.range<0, 65535>})
 // CHECK-LABEL: @no_room
 // CHECK: zq.constant 129
 func.func @no_room(%a: !zq.buffer<1 x words 2> {zq.range = #zq.range<0, 65535>})
-    attributes {zq.modulus = 9601, zq.strategy = "split", zq.width = 2} {
+    attributes {zq.arithmetic = #zq.arithmetic<q = 9601, strategy = "split", width = 2>} {
   %y = zq.load %a[] * [] + 0 stage 0 : <1 x words 2>
   %w = zq.twiddle[] [1000]
   %t = zq.mul_twiddle %y, %w for <0, 65535>

@@ -8,7 +8,7 @@
 // CHECK-NEXT: zq.add
 // CHECK-NEXT: zq.store
 func.func @room_to_spare(%a: !pair {zq.range = #zq.range<0, 3328>})
-    attributes {zq.modulus = 3329, zq.strategy = "split", zq.width = 2} {
+    attributes {zq.arithmetic = #zq.arithmetic<q = 3329, strategy = "split", width = 2>} {
   %x = zq.load %a[] * [] + 0 stage 0 : !pair
   %y = zq.load %a[] * [] + 1 stage 0 : !pair
   %d = zq.mod_sub %x, %y
@@ -24,7 +24,7 @@ func.func @room_to_spare(%a: !pair {zq.range = #zq.range<0, 3328>})
 // CHECK-NOT: zq.reduce
 // CHECK: return
 func.func @butterfly(%a: !pair {zq.range = #zq.range<0, 65535>})
-    attributes {zq.modulus = 7681, zq.strategy = "split", zq.width = 2} {
+    attributes {zq.arithmetic = #zq.arithmetic<q = 7681, strategy = "split", width = 2>} {
   %x = zq.load %a[] * [] + 0 stage 0 : !pair
   %y = zq.load %a[] * [] + 1 stage 0 : !pair
   %w = zq.twiddle[] [1925]
@@ -42,7 +42,7 @@ func.func @butterfly(%a: !pair {zq.range = #zq.range<0, 65535>})
 // CHECK-NEXT: zq.reduce %[[D]]
 // CHECK-NEXT: zq.load
 func.func @fresh_borrow(%a: !pair {zq.range = #zq.range<0, 40960>})
-    attributes {zq.modulus = 40961, zq.strategy = "split", zq.width = 2} {
+    attributes {zq.arithmetic = #zq.arithmetic<q = 40961, strategy = "split", width = 2>} {
   %x = zq.load %a[] * [] + 0 stage 0 : !pair
   %y = zq.load %a[] * [] + 1 stage 0 : !pair
   %d = zq.mod_sub %x, %y
@@ -57,7 +57,7 @@ func.func @fresh_borrow(%a: !pair {zq.range = #zq.range<0, 40960>})
 // CHECK: %[[Z:.*]] = zq.add
 // CHECK-NEXT: zq.reduce_product %[[Z]]
 func.func @sum_of_products(%a: !pair {zq.range = #zq.range<0, 7680>})
-    attributes {zq.modulus = 7681, zq.strategy = "lut", zq.width = 2} {
+    attributes {zq.arithmetic = #zq.arithmetic<q = 7681, strategy = "lut", width = 2>} {
   %x = zq.load %a[] * [] + 0 stage 0 : !pair
   %y = zq.load %a[] * [] + 1 stage 0 : !pair
   %p = zq.mod_mul %x, %x

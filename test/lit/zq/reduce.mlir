@@ -8,7 +8,7 @@
 // CHECK-NEXT: zq.lift
 // CHECK-NEXT: zq.yield
 func.func @canonical(%a: !zq.buffer<1 x words 2> {zq.range = #zq.range<0, 65535>})
-    attributes {zq.modulus = 7681, zq.strategy = "split", zq.width = 2} {
+    attributes {zq.arithmetic = #zq.arithmetic<q = 7681, strategy = "split", width = 2>} {
   %x = zq.load %a[] * [] + 0 stage 0 : <1 x words 2>
   %r = zq.reduce %x max 7680 for <0, 65535>
   return
@@ -19,7 +19,7 @@ func.func @canonical(%a: !zq.buffer<1 x words 2> {zq.range = #zq.range<0, 65535>
 // CHECK: zq.constant 16382
 // CHECK-NOT: zq.lift
 func.func @folded(%a: !zq.buffer<1 x words 4> {zq.range = #zq.range<0, 4294967295>})
-    attributes {zq.modulus = 8380417, zq.strategy = "split", zq.width = 4} {
+    attributes {zq.arithmetic = #zq.arithmetic<q = 8380417, strategy = "split", width = 4>} {
   %x = zq.load %a[] * [] + 0 stage 0 : <1 x words 4>
   %r = zq.reduce %x max 33554431 for <0, 4294967295>
   return

@@ -31,10 +31,10 @@
 // SAMS2: zq.shr %{{.*}}, 13
 // SAMS2: zq.shr %{{.*}}, 17
 
-// WIDE: error: needs a zq.strategy that applies to q
+// WIDE: error: no strategy 'lut' applies to q = 40961
 
 func.func @multiply(%a: !zq.buffer<1 x words 2> {zq.range = #zq.range<0, 16383>})
-    attributes {zq.modulus = 7681, zq.strategy = "STRATEGY", zq.width = 2} {
+    attributes {zq.arithmetic = #zq.arithmetic<q = 7681, strategy = "STRATEGY", width = 2>} {
   %y = zq.load %a[] * [] + 0 stage 0 : <1 x words 2>
   %w = zq.twiddle[] [1000]
   %t = zq.mul_twiddle %y, %w for <0, 16383>

@@ -1,7 +1,7 @@
 // What each register and the stack hold during allocation, and the moves made so far.
 #pragma once
 
-#include "compiler/avr/Program.h"
+#include "compiler/avr/allocator/Program.h"
 
 #include <bit>
 

@@ -1,23 +1,13 @@
-// The backend's steps, in the order in which `lowerFunction` runs them.
+// From selected instructions to assembly text, and what that text costs.
 #pragma once
 
-#include "compiler/avr/Backend.h"
-#include "dialects/avr/Avr.h"
+#include "compiler/avr/Target.h"
+#include "compiler/target/Report.h"
 
 namespace nttc::avr {
 
-struct Target {
-  const Device *device = nullptr;
-  /// Tables are read with `elpm`.
-  bool far = false;
-
-  [[nodiscard]] unsigned cycles(const Cost &cost) const {
-    return cost.cycles[static_cast<unsigned>(device->family)];
-  }
-};
-
-/// From the attributes of the module around `op`; an ATmega1284P where it names no part.
-Target targetOf(mlir::Operation *op);
+/// How hard the allocator searches: a tuner's many trials, or the code that is kept.
+enum class Effort : uint8_t { Trial, Final };
 
 /// Erases the instructions whose results nothing uses.
 void removeDeadCode(mlir::Block &block);
@@ -35,7 +25,8 @@ void schedule(mlir::func::FuncOp function);
 /// Turns indexed accesses into pointer instructions, and loops into `avr.repeat`.
 mlir::LogicalResult assignPointers(mlir::func::FuncOp function);
 
-mlir::LogicalResult allocateRegisters(mlir::func::FuncOp function, Effort effort);
+/// Returns null, or the op at which more bytes are live than the registers can hold.
+[[nodiscard]] mlir::Operation *allocateRegisters(mlir::func::FuncOp function, Effort effort);
 
 /// Saves the callee-saved registers that are written, and makes room for the frame.
 void insertFrame(mlir::func::FuncOp function);
@@ -45,5 +36,15 @@ void relaxBranches(mlir::func::FuncOp function);
 
 /// Confirms that each operand's register holds its value, and that the convention is kept.
 mlir::LogicalResult checkAllocation(mlir::func::FuncOp function);
+
+/// Fills in the cycles, flash, stack and profile of a lowered function. Callees are lowered too.
+KernelReport measure(mlir::func::FuncOp function);
+
+/// Of one function or table, with room for its alignment.
+unsigned flashOf(mlir::Operation *symbol);
+/// Of every function and table.
+unsigned flashBytes(mlir::ModuleOp module);
+
+std::string emitAssembly(mlir::ModuleOp module);
 
 } // namespace nttc::avr

@@ -1,5 +1,5 @@
 // Searches for the cheapest allocation of each part of a function, and writes it into the IR.
-#include "compiler/avr/Allocator.h"
+#include "compiler/avr/allocator/Allocator.h"
 
 #include <random>
 
@@ -194,24 +194,16 @@ void apply(const Program &program, Part part, const Allocation &allocation) {
 
 } // namespace
 
-LogicalResult allocateRegisters(func::FuncOp function, Effort effort) {
-  const auto isIndexed = [](Operation *op) {
-    return isa<Access, LoopOp, LookupOp, CallOp>(op) ? WalkResult::interrupt()
-                                                     : WalkResult::advance();
-  };
-  if (function.walk(isIndexed).wasInterrupted())
-    return function.emitError("pointers must be assigned before registers are allocated");
-
+Operation *allocateRegisters(func::FuncOp function, Effort effort) {
   const Program program(function);
   Allocator allocator(program);
   for (const Part part : divide(program)) {
     const std::optional<Allocation> allocation = Search(program, allocator, part).run(effort);
     if (!allocation)
-      return program.steps[allocator.lastPosition()].op->emitError(
-          "more bytes are live here than the registers can hold");
+      return program.steps[allocator.lastPosition()].op;
     apply(program, part, *allocation);
   }
-  return success();
+  return nullptr;
 }
 
 } // namespace nttc::avr

@@ -1,29 +1,27 @@
 // The papers' first figure is for one multiplication alone, so it is counted in a loop of its own.
-#include "compiler/avr/Backend.h"
+#include "compiler/avr/Passes.h"
 #include "compiler/ntt/LoopNest.h"
-#include "compiler/pipeline/Steps.h"
+#include "compiler/tuner/Trial.h"
 #include "compiler/zq/Passes.h"
 
 using namespace mlir;
 
-namespace nttc {
+namespace nttc::tuner {
 
-unsigned countMultiplication(func::FuncOp kernel, Session &session) {
+unsigned countMultiplication(func::FuncOp kernel) {
   constexpr unsigned kTurns = 64;
-  int64_t q = kernel->getAttrOfType<IntegerAttr>(zq::kModulusAttr).getInt();
-  FailureOr<zq::Toolkit> toolkit = zq::Toolkit::of(kernel, session.recipesFor(kernel.getName(), q));
-  if (failed(toolkit))
-    return 0;
-  OwningOpRef<ModuleOp> module = ModuleOp::create(kernel.getLoc());
-  (*module)->setAttrs(kernel->getParentOp()->getAttrDictionary());
+  zq::ArithmeticAttr arithmetic = zq::arithmeticOf(kernel);
+  int64_t q = arithmetic.getQ();
+  Recipes recipes(kernel.getContext(), q);
+  zq::Toolkit toolkit(arithmetic, recipes);
+
+  OwningOpRef<ModuleOp> module = moduleLike(kernel);
   OpBuilder builder = OpBuilder::atBlockEnd(module->getBody());
   auto words = builder.getType<zq::BufferType>(kTurns, zq::Format::Words, 4);
   auto loop = func::FuncOp::create(builder, kernel.getLoc(), kernel.getName(),
                                    builder.getFunctionType({words}, {}));
-  for (StringRef name : {zq::kModulusAttr, zq::kStrategyAttr, zq::kWidthAttr})
-    loop->setAttr(name, kernel->getAttr(name));
-  Int largest =
-      std::min({toolkit->capacity, toolkit->multiplier.operandMax(), words.capacity().hi});
+  loop->setAttr(zq::kArithmeticAttr, arithmetic);
+  Int largest = std::min({toolkit.capacity, toolkit.multiplier.operandMax(), words.capacity().hi});
   loop.setArgAttr(0, zq::kRangeAttr, zq::RangeAttr::get(loop.getContext(), {0, largest}));
   builder.setInsertionPointToEnd(loop.addEntryBlock());
   func::ReturnOp::create(builder, kernel.getLoc());
@@ -37,13 +35,13 @@ unsigned countMultiplication(func::FuncOp kernel, Session &session) {
     Value product = nest.create<zq::MulTwiddleOp>(nest.load(from, 0), twiddle, zq::RangeAttr());
     nest.store(product, to, 0, words.capacity().hi);
   });
-  if (failed(lowerForCounting(*module, session)))
+  if (!lowerForCounting(loop, recipes, Depth::Final).value_or(false))
     return 0;
   uint64_t cycles = 0;
-  for (PassProfile &pass : avr::measure(loop).profile)
-    cycles += pass.cycles["multiplication"] + pass.cycles["moves"];
+  for (SweepProfile &sweep : avr::measure(loop).profile)
+    cycles += sweep.cycles["multiplication"] + sweep.cycles["moves"];
   // What is left over sets up the loop.
   return cycles / kTurns;
 }
 
-} // namespace nttc
+} // namespace nttc::tuner

@@ -1,5 +1,5 @@
 // The price of putting a byte in each register, in sixteenths of a cycle.
-#include "compiler/avr/Allocator.h"
+#include "compiler/avr/allocator/Allocator.h"
 
 namespace nttc::avr {
 namespace {

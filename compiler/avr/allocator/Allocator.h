@@ -1,8 +1,8 @@
-// One forward pass of register allocation. It moves bytes out of the way on demand, so it fails
+// One forward scan of register allocation. It moves bytes out of the way on demand, so it fails
 // only when there is no room at all; hints and a price for each register keep the moves few.
 #pragma once
 
-#include "compiler/avr/RegisterFile.h"
+#include "compiler/avr/allocator/RegisterFile.h"
 
 #include <optional>
 

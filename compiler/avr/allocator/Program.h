@@ -1,7 +1,7 @@
 // A function as the allocator sees it: one flat list of steps, with what lies ahead of each value.
 #pragma once
 
-#include "compiler/avr/Steps.h"
+#include "compiler/avr/Passes.h"
 
 #include <vector>
 

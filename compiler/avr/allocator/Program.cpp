@@ -1,4 +1,4 @@
-#include "compiler/avr/Program.h"
+#include "compiler/avr/allocator/Program.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"

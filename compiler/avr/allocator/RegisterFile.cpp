@@ -1,4 +1,4 @@
-#include "compiler/avr/RegisterFile.h"
+#include "compiler/avr/allocator/RegisterFile.h"
 
 namespace nttc::avr {
 

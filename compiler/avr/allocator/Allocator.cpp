@@ -1,5 +1,5 @@
 // Allocation of straight-line code.
-#include "compiler/avr/Allocator.h"
+#include "compiler/avr/allocator/Allocator.h"
 
 namespace nttc::avr {
 

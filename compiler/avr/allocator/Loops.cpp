@@ -1,5 +1,5 @@
 // Allocation at the two ends of a loop: a layout is fixed on entry, and restored after each turn.
-#include "compiler/avr/Allocator.h"
+#include "compiler/avr/allocator/Allocator.h"
 
 namespace nttc::avr {
 

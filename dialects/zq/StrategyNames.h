@@ -4,6 +4,7 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 
+#include <algorithm>
 #include <array>
 
 namespace nttc {
@@ -22,6 +23,12 @@ inline llvm::ArrayRef<StrategyName> strategyNames() {
                                                               {"lut-fold", 14},
                                                               {"sams2", 14}});
   return kNames;
+}
+
+inline bool strategyApplies(llvm::StringRef name, int64_t q) {
+  return std::ranges::any_of(strategyNames(), [&](const StrategyName &known) {
+    return known.name == name && q >> known.maxBits == 0;
+  });
 }
 
 } // namespace nttc

@@ -1,0 +1,157 @@
+#include "compiler/pipeline/Compilation.h"
+
+#include "compiler/avr/Passes.h"
+#include "compiler/ntt/Import.h"
+#include "compiler/pipeline/CompilerFault.h"
+#include "compiler/pipeline/Passes.h"
+#include "compiler/pipeline/Pipelines.h"
+#include "compiler/tuner/Search.h"
+
+#include "mlir/IR/Verifier.h"
+
+using namespace mlir;
+
+namespace nttc {
+namespace {
+
+std::string print(ModuleOp module) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  module.print(stream, OpPrintingFlags().assumeVerified());
+  return text;
+}
+
+/// The MLIR libraries are built without assertions, so the manager's verifier must stay on.
+LogicalResult runPasses(ModuleOp module, function_ref<void(OpPassManager &)> add) {
+  PassManager passes(module.getContext());
+  add(passes);
+  return passes.run(module);
+}
+
+unsigned without(unsigned total, unsigned part) { return total - std::min(total, part); }
+
+ntt::GoalAttr goalOf(MLIRContext *context, const Spec &spec, const KernelRequest &request,
+                     std::optional<unsigned> flash) {
+  // The application is left half of the part's flash, and an eighth whatever a budget allows.
+  unsigned room = flash ? spec.device.flashBytes / 8 * 7 : spec.device.flashBytes / 2;
+  if (flash)
+    flash = without(std::min(*flash, spec.device.flashBytes), request.runtimeFlashBytes);
+  // A scheme has many kernels, and spends most of its time outside them.
+  unsigned bytesPerCycle = tuner::Aim().bytesPerCycle / (request.schemeFunctions.empty() ? 1 : 4);
+  return ntt::GoalAttr::get(context, spec.reduction, spec.optimizeSize, bytesPerCycle,
+                            without(room, request.runtimeFlashBytes), flash, spec.stackBudget);
+}
+
+} // namespace
+
+Compilation::Compilation(const Spec &spec, const KernelRequest &request)
+    : spec(spec), request(request) {
+  DialectRegistry registry;
+  registerDialects(registry);
+  context.appendDialectRegistry(registry);
+  context.loadAllAvailableDialects();
+  context.printOpOnDiagnostic(false);
+  context.getDiagEngine().registerHandler([this](Diagnostic &diagnostic) {
+    if (!problem.empty())
+      return;
+    problem = diagnostic.str();
+    place = this->spec.placeOf("");
+    if (auto location = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>())
+      place = {location.getFilename().str(), location.getLine(), location.getColumn()};
+  });
+}
+
+std::string Compilation::bareName(func::FuncOp function) const {
+  return function.getName().drop_front(spec.name.size() + 1).str();
+}
+
+OwningOpRef<ModuleOp> Compilation::import(const RunSettings &settings) {
+  OwningOpRef<ModuleOp> module = ntt::importSpec(&context, spec, request.schemeFunctions);
+  Builder builder(&context);
+  for (auto function : llvm::make_early_inc_range(module->getOps<func::FuncOp>())) {
+    std::string name = bareName(function);
+    if (request.wanted && !request.wanted->contains(name))
+      function.erase();
+    else if (auto above = request.stackAbove.find(name); above != request.stackAbove.end())
+      function->setAttr(ntt::kStackAboveAttr, builder.getI64IntegerAttr(above->second));
+  }
+  (*module)->setAttr(ntt::kGoalAttr, goalOf(&context, spec, request, settings.flashBudget));
+  (*module)->setAttr(avr::kMcuAttr, builder.getStringAttr(spec.device.name));
+  if (settings.far)
+    (*module)->setAttr(avr::kFarAttr, builder.getUnitAttr());
+  return module;
+}
+
+std::string Compilation::fusedText(ntt::Fusion fusion) {
+  OwningOpRef<ModuleOp> module = import({});
+  auto fuse = [&](OpPassManager &passes) {
+    addFusion(passes, fusion.frugal, fusion.sharesTransforms);
+  };
+  return succeeded(verify(*module)) && succeeded(runPasses(*module, fuse)) ? print(*module) : "";
+}
+
+LogicalResult Compilation::lower(ModuleOp module, const RunSettings &settings, bool isCareful,
+                                 Kernels &kernels) {
+  auto plan = [&](OpPassManager &passes) {
+    addFusion(passes, settings.fusion.frugal, settings.fusion.sharesTransforms);
+    passes.addPass(createNttTune({.isCareful = isCareful}, benches));
+  };
+  auto stage = [&](function_ref<void(OpPassManager &)> add, std::string &text) {
+    if (failed(runPasses(module, add)))
+      return false;
+    text = print(module);
+    return true;
+  };
+  return success(succeeded(verify(module)) && stage(plan, kernels.stages["ntt"]) &&
+                 stage(addLoweringToZq, kernels.stages["zq"]) &&
+                 stage(addSelection, kernels.selected) && stage(addBackend, kernels.stages["avr"]));
+}
+
+Outcome Compilation::summarise(ModuleOp module, Kernels kernels) const {
+  Outcome outcome{.stackBytes = request.runtimeStackBytes};
+  kernels.assembly = avr::emitAssembly(module);
+  kernels.flashBytes = avr::flashBytes(module);
+  kernels.usesElpm = avr::targetOf(module).far;
+  for (auto table : module.getOps<avr::TableOp>())
+    outcome.tableBytes += table.getBytes().size();
+  for (auto function : module.getOps<func::FuncOp>()) {
+    if (!function.isPublic())
+      continue;
+    KernelReport &report = kernels.reports.emplace_back(avr::measure(function));
+    report.name = bareName(function);
+    zq::ArithmeticAttr arithmetic = zq::arithmeticOf(function);
+    report.strategy = arithmetic ? arithmetic.getStrategy().str() : spec.reduction;
+    report.resultMax = function->getAttrOfType<zq::RangeAttr>(zq::kResultAttr).getValue().hi;
+    if (report.name == "ntt")
+      report.multiplicationCycles = tuner::countMultiplication(function);
+    auto above = request.stackAbove.find(report.name);
+    outcome.stackBytes =
+        std::max(outcome.stackBytes,
+                 report.stackBytes + (above == request.stackAbove.end() ? 0 : above->second));
+    outcome.cycles += report.cycles;
+  }
+  outcome.flashBytes = kernels.flashBytes + request.runtimeFlashBytes;
+  outcome.kernels = std::move(kernels);
+  return outcome;
+}
+
+llvm::Expected<std::optional<Outcome>> Compilation::run(const RunSettings &settings) {
+  for (bool isCareful : {false, true}) {
+    problem.clear();
+    OwningOpRef<ModuleOp> module = import(settings);
+    Kernels kernels;
+    if (succeeded(lower(*module, settings, isCareful, kernels)))
+      return summarise(*module, std::move(kernels));
+    if (llvm::none_of(module->getOps(),
+                      [](Operation &op) { return op.hasAttr(kOutOfRegistersAttr); }))
+      return llvm::make_error<CompilerFault>(problem);
+  }
+  return std::nullopt;
+}
+
+llvm::Error Compilation::outOfRegisters() const {
+  return inputError(place, problem,
+                    "split the function into smaller ones, or choose another reduction");
+}
+
+} // namespace nttc

@@ -1,0 +1,21 @@
+// The passes that Passes.td declares.
+#pragma once
+
+#include "compiler/tuner/Tune.h"
+#include "compiler/zq/Passes.h"
+#include "dialects/avr/Avr.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Pass/Pass.h"
+
+namespace nttc {
+
+#define GEN_PASS_DECL
+#include "compiler/pipeline/Passes.h.inc"
+
+/// An `ntt-tune` that adds to the trials of earlier ones.
+std::unique_ptr<mlir::Pass> createNttTune(const NttTuneOptions &options,
+                                          std::shared_ptr<tuner::Benches> benches);
+
+} // namespace nttc

@@ -1,0 +1,64 @@
+#include "compiler/pipeline/Pipelines.h"
+
+#include "compiler/pipeline/Passes.h"
+
+using namespace mlir;
+
+namespace nttc {
+namespace {
+
+#define GEN_PASS_REGISTRATION
+#include "compiler/pipeline/Passes.h.inc"
+
+void addWholeLowering(OpPassManager &passes) {
+  addFusion(passes);
+  passes.addPass(createNttTune({.keepsPlans = true, .isCareful = true}));
+  addLoweringToZq(passes);
+  addSelection(passes);
+  addBackend(passes);
+}
+
+} // namespace
+
+void addFusion(OpPassManager &passes, bool frugal, bool sharesTransforms) {
+  passes.addNestedPass<func::FuncOp>(createNttSimplify());
+  passes.addPass(createNttFuse({frugal, sharesTransforms}));
+}
+
+void addLoweringToZq(OpPassManager &passes) {
+  OpPassManager &functions = passes.nest<func::FuncOp>();
+  functions.addPass(createNttToZq());
+  functions.addPass(createZqOrientTwiddles());
+  functions.addPass(createZqPlaceReductions());
+  functions.addPass(createZqExpand());
+  passes.addPass(createZqOutlineCopies());
+  passes.addPass(createZqProveRanges());
+}
+
+void addSelection(OpPassManager &passes) { passes.addPass(createZqToAvr()); }
+
+void addBackend(OpPassManager &passes) {
+  OpPassManager &functions = passes.nest<func::FuncOp>();
+  functions.addPass(createAvrSchedule());
+  functions.addPass(createAvrFormComparisons());
+  functions.addPass(createAvrAssignPointers());
+  functions.addPass(createAvrAllocate());
+  functions.addPass(createAvrInsertFrame());
+  functions.addPass(createAvrRelaxBranches());
+  functions.addPass(createAvrCheckAllocation());
+}
+
+void registerDialects(DialectRegistry &registry) {
+  registry.insert<arith::ArithDialect, func::FuncDialect, scf::SCFDialect, ntt::NttDialect,
+                  zq::ZqDialect, avr::AvrDialect>();
+}
+
+void registerPasses() {
+  registerNttcPasses();
+  PassPipelineRegistration<>(
+      "avr-lower", "Run every pass from avr-schedule to avr-check-allocation", addBackend);
+  PassPipelineRegistration<>(
+      "nttc-lower", "Run every pass from ntt-simplify to avr-check-allocation", addWholeLowering);
+}
+
+} // namespace nttc

@@ -1,0 +1,22 @@
+// The order of the passes.
+#pragma once
+
+#include "mlir/IR/DialectRegistry.h"
+#include "mlir/Pass/PassManager.h"
+
+namespace nttc {
+
+/// From whole functions to kernels, which then need `ntt-tune`.
+void addFusion(mlir::OpPassManager &passes, bool frugal = false, bool sharesTransforms = false);
+/// From kernels with plans to exact ops with proven ranges.
+void addLoweringToZq(mlir::OpPassManager &passes);
+void addSelection(mlir::OpPassManager &passes);
+/// From selected instructions to ones that can be printed as assembly.
+void addBackend(mlir::OpPassManager &passes);
+
+void registerDialects(mlir::DialectRegistry &registry);
+
+/// Makes every pass available by its name, and the pipelines `avr-lower` and `nttc-lower`.
+void registerPasses();
+
+} // namespace nttc

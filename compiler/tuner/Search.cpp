@@ -1,0 +1,306 @@
+#include "compiler/tuner/Search.h"
+
+#include "compiler/tuner/Knobs.h"
+#include "dialects/zq/StrategyNames.h"
+
+#include <set>
+
+using namespace mlir;
+
+namespace nttc::tuner {
+namespace {
+
+using ntt::LayerGroup;
+using ntt::Plan;
+using ntt::Twiddles;
+
+/// The number of layers in each sweep.
+using Shape = SmallVector<unsigned, 8>;
+
+Shape shapeOf(const Trial &trial) {
+  return llvm::map_to_vector<8>(trial.plan.groups, std::mem_fn(&LayerGroup::layers));
+}
+
+/// The Pareto front, and that of each grouping which comes near to the fastest.
+std::vector<Trial> promising(const std::vector<Trial> &estimates) {
+  std::vector<Trial> kept = paretoFront(estimates);
+  std::map<Shape, std::vector<Trial>> byShape;
+  for (const Trial &trial : estimates)
+    if (!lags(trial.cycles, kept.back().cycles, kEstimateLag))
+      byShape[shapeOf(trial)].push_back(trial);
+  for (const auto &[shape, trials] : byShape)
+    for (const Trial &trial : paretoFront(trials))
+      if (llvm::none_of(kept, [&](const Trial &other) { return other.plan == trial.plan; }))
+        kept.push_back(trial);
+  return kept;
+}
+
+class Search {
+public:
+  Search(Bench &bench, const Aim &aim)
+      : bench(bench), kernel(bench.kernel), ring(kernel.ring()), aim(aim),
+        broad(aim.spansFlash || aim.spansStack),
+        growth(aim.spendsFlash ? kLavishGrowth : kUsualGrowth) {}
+
+  std::vector<Trial> run() {
+    if (kernel.transform)
+      exploreTransform();
+    else
+      explorePointwise();
+    return trials;
+  }
+
+private:
+  /// One plan for each strategy and width that applies.
+  SmallVector<Plan> arithmetics() {
+    SmallVector<Plan> plans;
+    for (const StrategyName &strategy : strategyNames())
+      if ((aim.reduction == "auto" || aim.reduction == strategy.name) &&
+          strategyApplies(strategy.name, ring.getQ()) && (multiplies(kernel) || plans.empty()))
+        for (unsigned width : ntt::widthsFor(ring.getQ()))
+          plans.push_back({strategy.name.str(), width});
+    return plans;
+  }
+
+  std::optional<Trial> attempt(const Plan &plan) {
+    for (const Trial &known : trials)
+      if (known.plan == plan)
+        return known;
+    std::optional<Trial> trial = bench.run(plan, Depth::Quick);
+    if (trial)
+      trials.push_back(*trial);
+    return trial;
+  }
+
+  /// The plans of the trials that come within `percent` of the best of their width, in speed or in
+  /// size. Widths differ most in how seldom they reduce, which a short trial does not show.
+  SmallVector<Plan> contenders(ArrayRef<Trial> probes, bool bySize, int64_t percent = kPlainLag) {
+    auto figure = [&](const Trial &trial) { return bySize ? trial.allFlash() : trial.cycles; };
+    SmallVector<Plan> plans;
+    for (const Trial &probe : probes)
+      if (llvm::none_of(probes, [&](const Trial &other) {
+            return other.plan.width == probe.plan.width &&
+                   lags(figure(probe), figure(other), percent);
+          }))
+        plans.push_back(probe.plan);
+    return plans;
+  }
+
+  void explorePointwise() {
+    func::FuncOp function = kernel.function;
+    bool hasProduct = !function.getOps<ntt::MulOp>().empty();
+    unsigned block = hasProduct ? kernel.basis().blockSize() : 1;
+    bool hasBits = llvm::any_of(function.getArgumentTypes(), [](Type type) {
+      auto buffer = dyn_cast<zq::BufferType>(type);
+      return buffer && buffer.getFormat() == zq::Format::Bits;
+    });
+    for (Plan plan : arithmetics()) {
+      size_t before = trials.size();
+      for (bool tiled : {false, true}) {
+        plan.tiled = tiled;
+        bool isWanted =
+            !tiled || (hasBits && (broad || aim.optimizeSize || trials.size() == before));
+        if (isWanted && block <= 4)
+          attempt(plan);
+      }
+      plan.rolled = true;
+      if (block > 1 && (broad || aim.optimizeSize || trials.size() == before))
+        attempt(plan);
+    }
+    if (aim.optimizeSize)
+      return;
+    for (Plan plan : contenders(std::vector(trials), false)) {
+      plan.unroll = 2 * block;
+      for (; !plan.rolled && plan.unroll <= growth.unroll; plan.unroll *= 2) {
+        std::optional<Trial> trial = attempt(plan);
+        if (!trial || trial->flash > growth.unrolledBytes)
+          break;
+      }
+    }
+  }
+
+  SmallVector<LayerGroup> variantsOf(unsigned first, unsigned layers, const Plan &plan) {
+    unsigned blocks = 1U << first;
+    unsigned columns = ring.getN() >> (first + layers);
+    unsigned values = plan.width << layers;
+    unsigned twiddles = ((1U << layers) - 1) * bytesOf(ring.getQ());
+    if (values + plan.width + bytesOf(ring.getQ()) > kDataRegisters)
+      return {};
+    bool canHoist = blocks > 1 && columns > 1 && values + twiddles < kDataRegisters;
+    SmallVector<LayerGroup> variants{
+        {first, layers, canHoist ? Twiddles::Hoisted : Twiddles::Streamed}};
+    if (canHoist && aim.spansStack)
+      variants.push_back({first, layers});
+    if (!aim.optimizeSize && columns > 1) {
+      unsigned butterflies = blocks * layers << (layers - 1);
+      if (blocks > 1 && blocks <= growth.inlinedBlocks && butterflies <= growth.inlinedButterflies)
+        variants.push_back({first, layers, Twiddles::Inlined});
+      unsigned unroll = std::min(columns, columns == 4 || layers == 1 ? 4U : 2U);
+      if (canHoist || blocks == 1)
+        variants.push_back({first, layers, variants[0].twiddles, unroll});
+    }
+    llvm::erase_if(variants,
+                   [&](const LayerGroup &group) { return !ntt::isPossible(kernel, group); });
+    return variants;
+  }
+
+  /// Every sweep that fits the registers, each counted alone, by its first layer.
+  std::vector<Trial> countSweeps(Plan plan) {
+    std::vector<Trial> sweeps;
+    unsigned layers = kernel.basis().getLayers();
+    for (unsigned first = 0; first < layers; ++first) {
+      for (unsigned count = 1; count <= kMostLayersInASweep && first + count <= layers; ++count) {
+        for (LayerGroup group : variantsOf(first, count, plan)) {
+          plan.groups = {group};
+          std::optional<Trial> sweep = bench.run(plan, Depth::Sweep);
+          // Twiddles that do not fit the registers can still be read as they are needed.
+          if (!sweep && group.twiddles == Twiddles::Hoisted && group.unroll == 1) {
+            plan.groups[0].twiddles = Twiddles::Streamed;
+            sweep = bench.run(plan, Depth::Sweep);
+          }
+          if (sweep)
+            sweeps.push_back(*sweep);
+        }
+      }
+    }
+    return sweeps;
+  }
+
+  /// Sweeps hardly affect each other, so their counts are added up.
+  std::vector<Trial> estimateGroupings(Plan plan, ArrayRef<Trial> sweeps, unsigned stack = ~0U) {
+    unsigned layers = kernel.basis().getLayers();
+    std::vector<std::vector<Trial>> upTo(layers + 1);
+    plan.groups.clear();
+    upTo[0].push_back({plan, 0, kPrologueBytes});
+    for (unsigned first = 0; first < layers; ++first) {
+      upTo[first] = promising(upTo[first]);
+      for (const Trial &sweep : sweeps) {
+        const LayerGroup &group = sweep.plan.groups.front();
+        if (group.first != first || sweep.stack > stack)
+          continue;
+        for (Trial longer : upTo[first]) {
+          auto &groups = longer.plan.groups;
+          groups.insert(kernel.isInverse() ? groups.begin() : groups.end(), group);
+          longer.cycles += sweep.cycles;
+          longer.flash += sweep.flash - kPrologueBytes;
+          longer.lookupFlash = sweep.lookupFlash;
+          upTo[first + group.layers].push_back(longer);
+        }
+      }
+    }
+    return promising(upTo[layers]);
+  }
+
+  void exploreStacks(const Plan &arithmetic, ArrayRef<Trial> sweeps) {
+    std::set<unsigned> stacks;
+    for (const Trial &sweep : sweeps)
+      stacks.insert(sweep.stack);
+    for (unsigned stack : stacks)
+      if (auto estimates = estimateGroupings(arithmetic, sweeps, stack); !estimates.empty())
+        attempt(bestFor(estimates, aim, ring.getQ()).plan);
+  }
+
+  [[nodiscard]] auto byRank() const {
+    return [this](const Trial &trial) { return rank(trial, aim, ring.getQ()); };
+  }
+
+  void exploreGroupings(const Plan &arithmetic) {
+    std::vector<Trial> sweeps = countSweeps(arithmetic);
+    if (aim.spansStack)
+      exploreStacks(arithmetic, sweeps);
+    std::vector<Trial> estimates = estimateGroupings(arithmetic, sweeps);
+    std::vector<Trial> front = paretoFront(estimates);
+    if (aim.spansFlash && !front.empty())
+      for (size_t step = 0; step <= kSpread; ++step)
+        attempt(front[(front.size() - 1) * step * step / (kSpread * kSpread)].plan);
+    std::ranges::stable_sort(estimates, {}, byRank());
+    std::set<Shape> shapes;
+    for (const Trial &estimate : estimates)
+      if (shapes.size() < kFinalists && shapes.insert(shapeOf(estimate)).second &&
+          !lags(byRank()(estimate).first, byRank()(estimates.front()).first, kFinalistLag))
+        attempt(estimate.plan);
+  }
+
+  /// Whether another arithmetic, with the sweeps that are best so far, is too far behind to catch
+  /// up.
+  bool lagsBehind(Plan plan) {
+    if (trials.empty() || aim.optimizeSize)
+      return false;
+    Trial leader = *std::ranges::min_element(trials, {}, byRank());
+    // Another width leaves room for other sweeps, so these say little about it.
+    if (llvm::none_of(trials, [&](const Trial &trial) { return trial.plan.width == plan.width; }))
+      return false;
+    plan.groups = leader.plan.groups;
+    std::optional<Trial> trial = attempt(plan);
+    return trial && lags(trial->cycles, leader.cycles, kFinalistLag);
+  }
+
+  void exploreTransform() {
+    SmallVector<Plan> plans = arithmetics();
+    // A sum that memory cannot hold is reduced in every sweep, so its further byte never pays.
+    unsigned wordBytes = bytesOf(ring.getQ()) <= 2 ? 2 : 4;
+    llvm::erase_if(plans, [&](const Plan &plan) { return plan.width > wordBytes; });
+    SmallVector<Plan> explored;
+    if (!aim.optimizeSize) {
+      std::vector<Trial> probes;
+      for (Plan plan : plans) {
+        plan.groups = {{std::min(2U, kernel.basis().getLayers() - 1), 1, Twiddles::Streamed}};
+        if (std::optional<Trial> probe = bench.run(plan, Depth::Sweep))
+          probes.push_back(*probe);
+      }
+      std::ranges::stable_sort(probes, {}, &Trial::cycles);
+      for (const Plan &plan : contenders(probes, false, kProbeLag))
+        if (!lagsBehind(plan))
+          exploreGroupings(explored.emplace_back(layerByLayer(kernel, plan)));
+    }
+    if (broad || aim.optimizeSize || trials.empty()) {
+      std::vector<Trial> plain;
+      for (const Plan &plan : plans)
+        if (std::optional<Trial> trial = attempt(layerByLayer(kernel, plan)))
+          plain.push_back(*trial);
+      for (const Plan &plan : contenders(plain, true))
+        if (!llvm::is_contained(explored, plan))
+          exploreGroupings(plan);
+    }
+  }
+
+  Bench &bench;
+  ntt::Kernel kernel;
+  ntt::RingAttr ring;
+  const Aim &aim;
+  bool broad;
+  Growth growth;
+  std::vector<Trial> trials;
+};
+
+} // namespace
+
+std::pair<int64_t, int64_t> rank(const Trial &trial, const Aim &aim, int64_t q) {
+  int64_t flash = trial.allFlash();
+  if (aim.optimizeSize)
+    return {flash, trial.cycles};
+  int64_t excess = std::max<int64_t>(0, flash - kFlashPerByteOfQ * std::max(2U, bytesOf(q)));
+  return {(trial.cycles + kCyclesPerExcessByte * excess) * aim.bytesPerCycle + flash, flash};
+}
+
+const Trial &bestFor(ArrayRef<Trial> trials, const Aim &aim, int64_t q) {
+  return *std::ranges::min_element(trials, {},
+                                   [&](const Trial &trial) { return rank(trial, aim, q); });
+}
+
+bool multiplies(ntt::Kernel kernel) {
+  return kernel.transform ||
+         llvm::any_of(kernel.function.getOps(), llvm::IsaPred<ntt::MulOp, ntt::ScaleOp>);
+}
+
+Plan layerByLayer(ntt::Kernel kernel, Plan plan) {
+  plan.groups.clear();
+  unsigned layers = kernel.transform ? kernel.basis().getLayers() : 0;
+  for (unsigned layer = 0; layer < layers; ++layer)
+    plan.groups.push_back({kernel.isInverse() ? layers - 1 - layer : layer});
+  return plan;
+}
+
+std::vector<Trial> searchPlans(Bench &bench, const Aim &aim) { return Search(bench, aim).run(); }
+
+} // namespace nttc::tuner

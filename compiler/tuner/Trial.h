@@ -1,0 +1,86 @@
+// Counting a plan by compiling it.
+#pragma once
+
+#include "compiler/ntt/Plan.h"
+#include "compiler/strategies/Recipes.h"
+
+#include "mlir/IR/BuiltinOps.h"
+
+#include <map>
+
+namespace nttc::tuner {
+
+enum class Depth : uint8_t {
+  Sweep, ///< The plan is one sweep from the middle of a transform.
+  Quick, ///< The whole kernel, with short searches for its reductions and registers.
+  Final, ///< The whole kernel, as the passes compile it.
+};
+
+/// A plan that compiles, with its exact figures.
+struct Trial {
+  ntt::Plan plan;
+  int64_t cycles = 0;
+  /// Without the look-up tables.
+  int64_t flash = 0;
+  int64_t lookupFlash = 0;
+  unsigned stack = 0;
+  Depth depth = Depth::Quick;
+  /// The flash of each look-up table and subroutine, which kernels share, by its name.
+  std::map<std::string, int64_t> shared;
+
+  [[nodiscard]] int64_t allFlash() const { return flash + lookupFlash; }
+};
+
+/// The points that no other beats in both cycles and flash, smallest first.
+template <typename Point>
+std::vector<Point> paretoFront(std::vector<Point> points) {
+  llvm::stable_sort(points, [](const Point &a, const Point &b) {
+    return std::pair(a.flash, a.cycles) < std::pair(b.flash, b.cycles);
+  });
+  std::vector<Point> front;
+  for (Point &point : points)
+    if (front.empty() || point.cycles < front.back().cycles)
+      front.push_back(std::move(point));
+  return front;
+}
+
+/// Compiles the plans of one kernel, each once.
+class Bench {
+public:
+  explicit Bench(ntt::Kernel kernel);
+
+  /// Nothing if the plan does not fit the registers. Any other failure is a fault of the compiler:
+  /// it is reported as a diagnostic, and ends all trials.
+  std::optional<Trial> run(const ntt::Plan &plan, Depth depth);
+  [[nodiscard]] bool hasFaulted() const { return faulted; }
+
+  /// A copy, which outlives its module.
+  ntt::Kernel kernel;
+
+private:
+  struct Record {
+    ntt::Plan plan;
+    Depth depth;
+    std::optional<Trial> trial;
+  };
+
+  std::optional<Trial> compile(const ntt::Plan &plan, Depth depth);
+
+  mlir::OwningOpRef<mlir::ModuleOp> home;
+  Recipes recipes;
+  std::vector<Record> records;
+  bool faulted = false;
+};
+
+/// An empty module with the attributes of the one around `function`.
+mlir::OwningOpRef<mlir::ModuleOp> moduleLike(mlir::func::FuncOp function);
+
+/// Takes a module from the zq dialect to where `avr::measure` can count it, and says whether it
+/// fits the registers. `function` is the one of it that may have modular ops.
+mlir::FailureOr<bool> lowerForCounting(mlir::func::FuncOp function, Recipes &recipes, Depth depth);
+
+/// The cycles of one multiplication by a twiddle in registers, with its reduction, as `kernel` does
+/// it. Zero if it cannot be counted.
+unsigned countMultiplication(mlir::func::FuncOp kernel);
+
+} // namespace nttc::tuner
