@@ -20,8 +20,9 @@ llvm::Expected<Token> firstToken(llvm::StringRef text, const Place &place) {
     return Token{Token::Kind::Symbol, "->", 0, place};
   if (llvm::StringRef("()+-*,:").contains(text.front()))
     return Token{Token::Kind::Symbol, text.take_front().str(), 0, place};
-  return inputError(place, "unexpected character at " + quote(text.take_until(llvm::isSpace)),
-                    "a function uses + - *, parentheses, whole numbers, ntt() and intt()");
+  return inputError(
+      place, "unexpected character at " + quote(text.take_until(llvm::isSpace)),
+      "a function uses + - *, parentheses, whole numbers, ntt() and intt(), all in ASCII");
 }
 
 } // namespace

@@ -13,7 +13,7 @@ namespace {
 using llvm::formatv;
 
 /// The spec with every default filled in, as TOML. A scheme's declarations state its own keys.
-std::string listParameters(const Spec &spec) {
+std::string listParameters(const Spec &spec, const Library &library) {
   std::string text;
   auto number = [&](llvm::StringRef key, int64_t value) {
     text += formatv("     {0} = {1}\n", key, value);
@@ -34,8 +34,11 @@ std::string listParameters(const Spec &spec) {
   word("mcu", spec.device.name);
   word("optimize", nameOf(spec.optimizeSize, kOptimizeNames));
   word("tables", nameOf(spec.farTables, kTablesNames));
+  std::vector<std::string> exports;
+  for (const Export &each : library.exports)
+    exports.push_back('"' + each.name + '"');
   if (spec.exports)
-    text += "     exports = [\"" + llvm::join(*spec.exports, "\", \"") + "\"]\n";
+    text += "     exports = [" + llvm::join(exports, ", ") + "]\n";
   if (spec.flashBudget)
     number("budget.flash", *spec.flashBudget);
   if (spec.stackBudget)
@@ -162,7 +165,7 @@ std::string writeHeader(const Spec &spec, const Library &library) {
   return runtimeFile(
       spec, "library/header.h.in",
       {{"@VERSION@", NTTC_VERSION},
-       {"@PARAMETERS@", listParameters(spec)},
+       {"@PARAMETERS@", listParameters(spec, library)},
        {"@KERNELS@", tabulateKernels(library.kernels)},
        {"@MCU@", spec.device.name.str()},
        {"@N@", std::to_string(spec.n)},
