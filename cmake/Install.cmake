@@ -15,13 +15,16 @@ else()
   configure_file(cmake/launcher.py.in install/nttc @ONLY)
   install(PROGRAMS ${PROJECT_BINARY_DIR}/install/nttc DESTINATION ${bin_dir})
 
-  # That interpreter may lack numpy, which `nttc check` needs. numpy.libs holds its shared libraries.
-  execute_process(COMMAND ${Python_EXECUTABLE} -c "import numpy; print(numpy.__path__[0], end='')"
-    OUTPUT_VARIABLE numpy_dir ERROR_QUIET)
-  if(numpy_dir)
-    install(DIRECTORY ${numpy_dir} ${numpy_dir}.libs DESTINATION lib/nttc OPTIONAL MESSAGE_NEVER
-      PATTERN tests EXCLUDE)
-  endif()
+  # That interpreter may lack what `nttc check` needs. numpy.libs holds numpy's shared libraries.
+  foreach(package numpy elftools)
+    execute_process(
+      COMMAND ${Python_EXECUTABLE} -c "import ${package}; print(${package}.__path__[0], end='')"
+      OUTPUT_VARIABLE found ERROR_QUIET)
+    if(found)
+      install(DIRECTORY ${found} ${found}.libs DESTINATION lib/nttc OPTIONAL MESSAGE_NEVER
+        PATTERN tests EXCLUDE)
+    endif()
+  endforeach()
 endif()
 
 install(DIRECTORY tools/python/nttc/ DESTINATION ${package_dir} PATTERN __pycache__ EXCLUDE)

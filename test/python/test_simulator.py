@@ -1,12 +1,13 @@
 """The runner: calls, guards, timing, the AES unit and whole firmware."""
 
 import random
+import sys
 
 import pytest
 from Crypto.Cipher import AES
 
 import nttc
-from nttc.simulator import U8, U32, Buffer, OutOfRamError, SimulationError, link
+from nttc.simulator import U8, U32, Buffer, Firmware, OutOfRamError, SimulationError, link
 
 
 @pytest.fixture
@@ -109,6 +110,7 @@ def test_measures_the_stack_and_what_is_left_on_it(from_c):
         ("in r18, 0x3e $ out 0x3e, r18", "while interrupts are enabled"),
         ("1: push r1 $ rjmp 1b", "the stack outgrows"),
         ("1: rjmp 1b", "no return within"),
+        ("pop r0 $ pop r0 $ pop r0 $ nop", "the caller's frame"),
         ("inc r1", "r1 is not zero"),
         ("inc r2", "r2 has changed"),
         ("inc r17", "r17 has changed"),
@@ -122,6 +124,125 @@ def test_guards(assemble, code, message):
         assemble(code, "atmega328p").call(
             "f", Buffer(4), Buffer(4, writable=False), max_cycles=100_000
         )
+
+
+SPL, SPH = "out 0x3d, r18", "out 0x3e, r19"
+READ_SP = "in r18, 0x3d $ in r19, 0x3e"
+NOPS = " $ ".join(["nop"] * 3)
+
+
+@pytest.mark.parametrize(
+    ("code", "safe_on"),
+    [
+        (f"cli $ {SPH} $ sei $ {SPL}", "all"),
+        (f"in r0, 0x3f $ cli $ {SPH} $ out 0x3f, r0 $ {SPL}", "all"),
+        (f"cli $ {SPL} $ {NOPS} $ {NOPS} $ {SPH} $ sei", "all"),
+        (f"{SPL} $ push r0 $ pop r0 $ cli $ {SPH} $ {SPL} $ sei", "all"),
+        (f"{SPL} $ {SPH}", "newer"),
+        (f"{SPL} $ {NOPS} $ {SPH}", "newer"),
+        (f"{SPL} $ cli $ {SPH} $ sei", "newer"),
+        (f"{SPL} $ {NOPS} $ nop $ {SPH}", "none"),
+        (f"{SPL} $ out 0x1c, r1 $ {SPH}", "none"),
+        (f"{SPH} $ {SPL}", "none"),
+        (f"{SPH} $ cli $ {SPL} $ sei", "none"),
+        (f"cli $ {SPH} $ sei $ nop $ {SPL}", "none"),
+    ],
+)
+@pytest.mark.parametrize("mcu", ["atmega328p", "atxmega64a3", "atmega4809"])
+def test_no_interrupt_may_split_the_stack_pointer(assemble, code, safe_on, mcu):
+    firmware = assemble(f"{READ_SP} $ {code}", mcu)
+    if safe_on == "all" or (safe_on == "newer" and mcu != "atmega328p"):
+        assert firmware.call("f").stack_bytes <= 3
+    else:
+        with pytest.raises(SimulationError, match="while interrupts are enabled"):
+            firmware.call("f")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "sts 0x5e, r19 $ sts 0x5d, r18",
+        "sts 0x5d, r18 $ sts 0x5e, r19",
+        "ldi r30, 0x5d $ clr r31 $ st Z+, r18 $ st Z, r19",
+    ],
+)
+def test_nor_when_it_is_written_as_memory(assemble, code):
+    with pytest.raises(SimulationError, match="while interrupts are enabled"):
+        assemble(f"{READ_SP} $ {code}").call("f")
+    assert assemble(f"{READ_SP} $ cli $ {code} $ sei").call("f").stack_bytes == 2
+
+
+@pytest.mark.parametrize(
+    ("mcu", "code"),
+    [
+        ("avr32da28", "sts 0x6000, r1"),
+        ("avr32da28", "lds r0, 0x6fff"),
+        ("atmega4809", "sts 0x27ff, r1"),
+        ("attiny1614", "sts 0x37ff, r1"),
+        ("atxmega128a1", "sts 0x1fff, r1"),
+    ],
+)
+def test_nothing_lies_between_the_registers_and_the_ram(assemble, mcu, code):
+    with pytest.raises(SimulationError, match="outside"):
+        assemble(code, mcu).call("f")
+
+
+@pytest.mark.parametrize("code", ["out 0x05, r1", "sbi 0x05, 0", "lds r0, 0xc6", "in r0, 0x03"])
+def test_peripherals_can_be_forbidden(assemble, code):
+    firmware = assemble(code)
+    firmware.call("f")
+    with pytest.raises(SimulationError, match="outside"):
+        firmware.call("f", peripherals=False)
+
+
+def test_an_external_buffer_takes_no_ram(assemble):
+    buffer = Buffer(3000, external=True)
+    firmware = assemble("movw r30, r24 $ st Z, r1", "atmega328p")
+    firmware.call("f", buffer + 2999)
+    assert buffer.data[-2:] == b"\xa5\0"
+    with pytest.raises(SimulationError, match="outside"):
+        firmware.call("f", buffer + 3000)
+
+
+def test_watches_a_function_and_stubs_it_out(from_c):
+    firmware = from_c(
+        """__attribute__((noinline)) void g(uint8_t *x) { x[0] += x[1]; }
+        void f(uint8_t *x) { g(x + 1); g(x); }"""
+    )
+    seen = firmware.call("f", Buffer(b"\1\2\3"), watch={"g": 1}).observations
+    assert [(each.before, each.after) for each in seen] == [(b"\2", b"\5"), (b"\1", b"\6")]
+    buffer = Buffer(b"\1\2\3")
+    firmware.without("g").call("f", buffer)
+    assert buffer.data == b"\1\2\3"
+
+
+def test_a_truncated_or_foreign_file_is_refused(from_c, tmp_path):
+    firmware = from_c("void f(void) {}")
+    assert firmware.image.part == "atmega1284p"
+    whole, path = firmware.path.read_bytes(), tmp_path / "cut.elf"
+    for length in 0, 3, 5, 20, 52, 100, 300, len(whole) // 2, len(whole) - 1:
+        path.write_bytes(whole[:length])
+        with pytest.raises(ValueError, match=r"cut.elf is (truncated|not an ELF)"):
+            Firmware(path, "atmega1284p")
+    with pytest.raises(ValueError, match="not an ELF file for the AVR"):
+        Firmware(sys.executable, "atmega1284p")
+
+
+def test_an_unknown_compiler_is_refused(from_c):
+    with pytest.raises(ValueError, match="'avr-gcc' or 'clang', not 'gcc'"):
+        from_c("", compiler="gcc")
+
+
+def test_constants_behind_the_flash_window_of_an_avr_dx(tmp_path):
+    """avr-gcc 14 places .rodata so."""
+    source = tmp_path / "f.S"
+    source.write_text(
+        '.section .window,"a"\ntable: .byte 7, 42\n'
+        ".text\n.global f\nf: lds r24, 0x8001\nclr r25\nret\n"
+    )
+    flags = ["-Wl,--section-start=.window=0xa08000"]
+    firmware = link([source], "avr128da48", link_flags=flags)
+    assert (firmware.symbols["table"], firmware.call("f").value) == (0x8000, 42)
 
 
 def test_rampz_must_not_extend_data_pointers(assemble):
@@ -177,6 +298,9 @@ def test_the_aes_unit(from_c):
         assert not firmware.call("encrypt", block, key).leaks
         assert block.data == AES.new(key.data, AES.MODE_ECB).encrypt(plain)
     assert firmware.call("branches", block, key).leaks
+    assert firmware.call("encrypt", block, key).secret_in_aes_unit
+    with pytest.raises(SimulationError, match="no return"):
+        firmware.call("encrypt", block, key, failing_aes_block=1, max_cycles=10_000)
     with pytest.raises(SimulationError, match="without a whole new state and key"):
         firmware.call("stale_key", block, key)
     with pytest.raises(SimulationError, match="while it runs"):

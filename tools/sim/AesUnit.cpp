@@ -9,10 +9,10 @@ namespace {
 
 constexpr uint8_t kStart = 0x80;
 constexpr uint8_t kAutoStart = 0x40;
-constexpr uint8_t kReset = 0x20;
 constexpr uint8_t kDecrypt = 0x10;
 constexpr uint8_t kXorLoad = 0x04;
 constexpr uint8_t kReady = 0x01;
+constexpr uint8_t kError = 0x80;
 
 constexpr uint8_t timesX(uint8_t value) { return (value << 1) ^ ((value >> 7) * 0x1b); }
 
@@ -73,15 +73,33 @@ void AesUnit::rewind() { state.readIndex = state.writeIndex = key.readIndex = ke
 void AesUnit::start(uint64_t cycle) {
   if (!state.loaded || !key.loaded)
     throw Fault("the AES unit is started without a whole new state and key");
-  state.loaded = key.loaded = ready = false;
+  state.loaded = key.loaded = ready = counted = false;
   running = true;
   finishCycle = cycle + kLatency;
+}
+
+void AesUnit::reset() {
+  state = key = {};
+  control = 0;
+  running = ready = failed = false;
+}
+
+uint8_t AesUnit::readStatus() {
+  if (ready && !counted) {
+    counted = true;
+    failed = ++delivered == failingBlock;
+  }
+  if (failed)
+    return kError;
+  return ready ? kReady : 0;
 }
 
 uint8_t AesUnit::read(unsigned address, uint64_t cycle) {
   advanceTo(cycle);
   if (address == kStatus)
-    return ready ? kReady : 0;
+    return readStatus();
+  if (failed)
+    return 0;
   requireIdle();
   if (address == kControl) {
     rewind();
@@ -94,10 +112,6 @@ uint8_t AesUnit::read(unsigned address, uint64_t cycle) {
 }
 
 void AesUnit::writeControl(uint8_t value, uint64_t cycle) {
-  if ((value & kReset) != 0) {
-    *this = {};
-    return;
-  }
   requireIdle();
   if ((value & kDecrypt) != 0)
     throw Fault("the model of the AES unit does not decrypt");
@@ -109,6 +123,12 @@ void AesUnit::writeControl(uint8_t value, uint64_t cycle) {
 
 void AesUnit::write(unsigned address, uint8_t value, uint64_t cycle) {
   advanceTo(cycle);
+  if (address == kControl && (value & kReset) != 0) {
+    reset();
+    return;
+  }
+  if (failed)
+    return;
   if (address == kControl) {
     writeControl(value, cycle);
     return;

@@ -1,9 +1,13 @@
 #include "tools/sim/Call.h"
 
+#include "tools/sim/StackPointerGuard.h"
+
 #include <algorithm>
 
 namespace nttc::sim {
 namespace {
+
+constexpr uint64_t kCyclesBetweenPolls = 1 << 20;
 
 class Call {
 public:
@@ -11,14 +15,25 @@ public:
       : core(core), avr(core.state()), request(request),
         taint({request.secrets.begin(), request.secrets.end()}, core.part()),
         tracksSecrets(request.secrets.find_first_not_of('\0') != std::string::npos),
-        returnAddress(core.part().flashBytes - 2), lowestStackPointer(request.stackTop) {}
+        returnAddress(core.part().flashBytes - 2), lowestStackPointer(request.stackTop),
+        stackPointerGuard(core.part().family),
+        cyclesByWord(request.profile ? core.part().flashBytes / 2 : 0) {}
 
   CallOutcome run() {
     enter();
-    while (!step())
+    for (uint64_t nextPoll = kCyclesBetweenPolls; !step();) {
       if (avr.cycle > request.maxCycles)
         throw Fault("no return within " + std::to_string(request.maxCycles) + " cycles");
+      if (avr.cycle > nextPoll && request.poll) {
+        request.poll();
+        nextPoll += kCyclesBetweenPolls;
+      }
+    }
     checkCallingConvention();
+    for (unsigned word = 0; word < cyclesByWord.size(); ++word)
+      if (cyclesByWord[word] != 0)
+        outcome.cyclesAt[2 * word] = cyclesByWord[word];
+    outcome.aesBlocks = core.aesUnit().deliveredBlocks();
     outcome.cycles = avr.cycle;
     outcome.stackBytes = request.stackTop - lowestStackPointer;
     outcome.data.assign(avr.data, avr.data + kDataSpaceBytes);
@@ -27,8 +42,14 @@ public:
   }
 
 private:
+  struct Running {
+    Observation observation;
+    unsigned argument;
+    unsigned stackPointer;
+  };
+
   void enter() {
-    core.reset();
+    core.reset(request.failingAesBlock);
     std::ranges::copy(request.data, avr.data);
     for (unsigned flag = 0; flag < 8; ++flag)
       avr.sreg[flag] = (avr.data[kSreg] >> flag) & 1;
@@ -39,6 +60,7 @@ private:
     avr.data[kSpl] = stackPointer;
     avr.data[kSph] = stackPointer >> 8;
     avr.pc = request.entry;
+    arrive();
   }
 
   /// Returns whether the function has returned.
@@ -49,31 +71,71 @@ private:
     uint64_t start = avr.cycle;
     guard(instruction, address);
     if (tracksSecrets)
-      track(instruction, address);
+      if (Leak leak = taint.step(instruction, avr.data, address); leak != Leak::None)
+        outcome.leaks[at] = leak;
     core.execute(instruction, address);
     if (request.profile)
-      outcome.cyclesAt[at] += avr.cycle - start;
-    return instruction.op == Op::Ret && core.stackPointer() >= request.stackTop;
+      cyclesByWord[at / 2] += avr.cycle - start;
+    if (!instruction.transfersControl())
+      return false;
+    if (instruction.op != Op::Ret) {
+      arrive();
+      return false;
+    }
+    finishObservations();
+    return core.stackPointer() >= request.stackTop;
+  }
+
+  /// The program counter may be at the start of a function.
+  void arrive() {
+    if (std::ranges::find(request.declassifiers, avr.pc) != request.declassifiers.end())
+      taint.declassify(core.word(24), core.word(22));
+    auto watch = request.watched.find(avr.pc);
+    if (watch == request.watched.end())
+      return;
+    bool loops = !running.empty() && running.back().observation.function == avr.pc &&
+                 running.back().stackPointer == core.stackPointer();
+    if (!loops)
+      running.push_back({.observation = {avr.pc, bytesAt(core.word(24), watch->second), {}},
+                         .argument = core.word(24),
+                         .stackPointer = core.stackPointer()});
+  }
+
+  void finishObservations() {
+    for (; !running.empty() && running.back().stackPointer < core.stackPointer();
+         running.pop_back()) {
+      Observation &observation = running.back().observation;
+      observation.after = bytesAt(running.back().argument, observation.before.size());
+      outcome.observations.push_back(std::move(observation));
+    }
+  }
+
+  [[nodiscard]] std::string bytesAt(unsigned address, unsigned length) const {
+    return {avr.data + address, avr.data + std::min(address + length, kDataSpaceBytes)};
   }
 
   void guard(const Instruction &instruction, unsigned address) {
-    // Between two `out`s the stack pointer may be half written.
-    if (instruction.op == Op::Out) {
-      if (address == kSph && core.part().family == Family::AVRe && core.interruptsEnabled())
-        throw Fault("the stack pointer is written while interrupts are enabled");
-      return;
-    }
-    if (core.stackPointer() < lowestStackPointer) {
-      lowestStackPointer = core.stackPointer();
-      if (lowestStackPointer + 1 < request.stackLimit)
-        throw StackOverflow("the stack outgrows the " +
-                            std::to_string(request.stackTop + 1 - request.stackLimit) +
-                            " bytes that are left for it");
-    }
-    if (instruction.op == Op::Load || instruction.op == Op::Store)
-      guardMemory(instruction.op == Op::Store, address);
+    bool accesses = instruction.readsData() || instruction.writesData();
+    if (!stackPointerGuard.halfWritten() || instruction.usesStack() ||
+        (accesses && address > kSreg))
+      guardStack();
+    stackPointerGuard.step(instruction, address, core.interruptsEnabled());
+    if (accesses)
+      guardMemory(instruction.writesData(), address);
     else if (instruction.op == Op::Sleep)
       throw Fault("the function sleeps, and nothing would wake it");
+  }
+
+  void guardStack() {
+    if (core.stackPointer() > request.stackTop)
+      throw Fault("the stack pointer rises into the caller's frame");
+    if (core.stackPointer() >= lowestStackPointer)
+      return;
+    lowestStackPointer = core.stackPointer();
+    if (lowestStackPointer + 1 < request.stackLimit)
+      throw StackOverflow("the stack outgrows the " +
+                          std::to_string(request.stackTop + 1 - request.stackLimit) +
+                          " bytes that are left for it");
   }
 
   void guardMemory(bool writes, unsigned address) const {
@@ -85,13 +147,6 @@ private:
     throw Fault((writes ? "a write to " : "a read from ") + hex(address) +
                 (access == Access::Read ? ", which is constant"
                                         : ", outside the arguments, the statics and the stack"));
-  }
-
-  void track(const Instruction &instruction, unsigned address) {
-    if (std::ranges::find(request.declassifiers, avr.pc) != request.declassifiers.end())
-      taint.declassify(core.word(24), core.word(22));
-    if (Leak leak = taint.step(instruction, avr.data, address); leak != Leak::None)
-      outcome.leaks[avr.pc] = leak;
   }
 
   void checkCallingConvention() const {
@@ -118,6 +173,9 @@ private:
   bool tracksSecrets;
   unsigned returnAddress;
   unsigned lowestStackPointer;
+  StackPointerGuard stackPointerGuard;
+  std::vector<uint64_t> cyclesByWord;
+  std::vector<Running> running;
   CallOutcome outcome;
 };
 

@@ -4,6 +4,7 @@
 #include "tools/sim/Core.h"
 #include "tools/sim/Taint.h"
 
+#include <functional>
 #include <map>
 
 namespace nttc::sim {
@@ -25,6 +26,19 @@ struct CallRequest {
   std::vector<unsigned> declassifiers;
   uint64_t maxCycles = 0;
   bool profile = false;
+  /// Functions whose first argument is recorded, with the number of bytes that it points to.
+  std::map<unsigned, unsigned> watched;
+  /// The AES unit flags an error in place of this block, counted from 1. Zero for none.
+  unsigned failingAesBlock = 0;
+  /// Called now and then. It ends the call by throwing.
+  std::function<void()> poll;
+};
+
+/// One call of a watched function.
+struct Observation {
+  unsigned function = 0;
+  std::string before;
+  std::string after;
 };
 
 struct CallOutcome {
@@ -37,6 +51,10 @@ struct CallOutcome {
   /// By address of the instruction.
   std::map<unsigned, Leak> leaks;
   std::map<unsigned, uint64_t> cyclesAt;
+  /// In the order in which they returned.
+  std::vector<Observation> observations;
+  /// How many blocks the AES unit has delivered.
+  unsigned aesBlocks = 0;
 };
 
 /// Throws a `Fault` if the function touches memory that is not its own, is not safe against

@@ -9,6 +9,8 @@
 namespace nttc::sim {
 namespace {
 
+constexpr unsigned kAvrxtEepromEnd = 0x1600;
+
 /// A core without peripherals, whose RAM fills the data space.
 avr_t *makeBareCore(const Part &part) {
   avr_t core{};
@@ -58,10 +60,10 @@ Core::Core(Part part, std::string_view flash, bool peripherals) : description(st
     program.push_back(decode(wordAt(index), wordAt(index + 1), description));
 }
 
-void Core::reset() {
+void Core::reset(unsigned failingAesBlock) {
   avr_reset(avr.get());
   avr->cycle = 0;
-  aes = {};
+  aes = AesUnit(failingAesBlock);
 }
 
 const Instruction &Core::fetch() {
@@ -97,7 +99,9 @@ unsigned Core::dataAddress(const Instruction &instruction) const {
 void Core::guardDataAccess(const Instruction &instruction, unsigned address) const {
   // Only an ATmega has its I/O registers where simavr keeps them.
   unsigned lowest = description.family == Family::AVRe ? kIoOffset : kSreg + 1;
-  if (address < lowest || address > avr->ramend)
+  bool unmapped = description.family == Family::AVRxt && address >= kAvrxtEepromEnd &&
+                  address < description.ramStart;
+  if (address < lowest || address > avr->ramend || unmapped)
     throw Fault("an access to " + hex(address) + ", outside RAM");
   if (description.rampzExtendsData && instruction.r == R_ZL && avr->data[kRampz] != 0)
     throw Fault("an access to data through Z while RAMPZ is not zero");

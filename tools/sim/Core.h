@@ -27,8 +27,9 @@ public:
   [[nodiscard]] bool interruptsEnabled() const { return avr->sreg[S_I] != 0; }
   /// Where the last instruction that was fetched lies, in bytes.
   [[nodiscard]] unsigned lastAddress() const { return fetched; }
+  [[nodiscard]] const AesUnit &aesUnit() const { return aes; }
 
-  void reset();
+  void reset(unsigned failingAesBlock);
   /// The instruction at the program counter, which must be valid.
   const Instruction &fetch();
   /// The address in the data space that the next instruction reads or writes, if it does.

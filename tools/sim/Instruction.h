@@ -37,6 +37,16 @@ struct Instruction {
   [[nodiscard]] bool isSkip() const {
     return op == Op::Cpse || op == Op::SkipOnBit || op == Op::SkipOnIoBit;
   }
+  [[nodiscard]] bool readsData() const {
+    return op == Op::Load || op == Op::In || op == Op::SkipOnIoBit;
+  }
+  [[nodiscard]] bool writesData() const {
+    return op == Op::Store || op == Op::Out || op == Op::SetIoBit;
+  }
+  [[nodiscard]] bool transfersControl() const { return op >= Op::Jump; }
+  [[nodiscard]] bool usesStack() const {
+    return op == Op::Push || op == Op::Pop || op == Op::Call || op >= Op::IndirectCall;
+  }
 };
 
 /// Gives `Op::Invalid` for a reserved opcode, an undefined result, or what `part` lacks.

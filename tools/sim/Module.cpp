@@ -33,6 +33,18 @@ std::map<unsigned, std::string> namedLeaks(const CallOutcome &outcome) {
   return leaks;
 }
 
+py::list observationsOf(const CallOutcome &outcome) {
+  py::list list;
+  for (const Observation &each : outcome.observations)
+    list.append(py::make_tuple(each.function, py::bytes(each.before), py::bytes(each.after)));
+  return list;
+}
+
+void stopOnSignal() {
+  if (PyErr_CheckSignals() != 0)
+    throw py::error_already_set();
+}
+
 } // namespace
 
 PYBIND11_MODULE(_simulator, module) {
@@ -45,6 +57,8 @@ PYBIND11_MODULE(_simulator, module) {
       .def_readonly("cycles", &CallOutcome::cycles)
       .def_readonly("stack_bytes", &CallOutcome::stackBytes)
       .def_readonly("cycles_at", &CallOutcome::cyclesAt)
+      .def_readonly("aes_blocks", &CallOutcome::aesBlocks)
+      .def_property_readonly("observations", observationsOf)
       .def_property_readonly("leaks", namedLeaks)
       .def_property_readonly("data", [](const CallOutcome &self) { return py::bytes(self.data); })
       .def_property_readonly("secrets",
@@ -59,13 +73,16 @@ PYBIND11_MODULE(_simulator, module) {
           "call",
           [](Core &self, unsigned entry, std::string data, std::string access, std::string secrets,
              unsigned stackLimit, unsigned stackTop, std::vector<unsigned> declassifiers,
-             uint64_t maxCycles, bool profile) {
+             uint64_t maxCycles, bool profile, std::map<unsigned, unsigned> watched,
+             unsigned failingAesBlock) {
             return call(self, {entry, std::move(data), std::move(access), std::move(secrets),
-                               stackLimit, stackTop, std::move(declassifiers), maxCycles, profile});
+                               stackLimit, stackTop, std::move(declassifiers), maxCycles, profile,
+                               std::move(watched), failingAesBlock, stopOnSignal});
           },
           py::arg("entry"), py::arg("data"), py::arg("access"), py::arg("secrets"),
           py::arg("stack_limit"), py::arg("stack_top"), py::arg("declassifiers"),
-          py::arg("max_cycles"), py::arg("profile"));
+          py::arg("max_cycles"), py::arg("profile"), py::arg("watched"),
+          py::arg("failing_aes_block"));
 
   py::class_<Board>(module, "Board")
       .def(py::init<Part, std::string_view, unsigned, unsigned>())

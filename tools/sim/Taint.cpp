@@ -201,8 +201,12 @@ Leak Taint::step(const Instruction &instruction, const uint8_t *data, unsigned a
   case Op::Ror:
     shift(instruction);
     break;
-  case Op::Load:
   case Op::Store:
+    if (part.hasAesUnit && address == AesUnit::kControl &&
+        (data[instruction.d] & AesUnit::kReset) != 0)
+      masks[AesUnit::kState] = masks[AesUnit::kKey] = 0;
+    [[fallthrough]];
+  case Op::Load:
   case Op::Lpm:
   case Op::Elpm:
     access(instruction, address);

@@ -13,6 +13,8 @@ class CallOutcome:
     leaks: dict[int, str]
     data: bytes
     secrets: bytes
+    observations: list[tuple[int, bytes, bytes]]
+    aes_blocks: int
 
 class Core:
     last_address: int
@@ -28,6 +30,8 @@ class Core:
         declassifiers: list[int],
         max_cycles: int,
         profile: bool,
+        watched: dict[int, int],
+        failing_aes_block: int,
     ) -> CallOutcome: ...
 
 class Board:

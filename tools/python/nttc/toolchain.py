@@ -22,6 +22,8 @@ class ToolchainError(Exception):
 
 
 def _program(compiler: str) -> str:
+    if compiler not in _PROGRAMS:
+        raise ValueError(f"the compiler is {' or '.join(map(repr, _PROGRAMS))}, not {compiler!r}")
     names, packages = _PROGRAMS[compiler]
     for name in names:
         if path := shutil.which(name):

@@ -1,19 +1,18 @@
 """Links firmware and runs it in simavr: one function at a time, or whole from reset."""
 
-from nttc.simulator.firmware import (
+from nttc.simulator.arguments import (
     U8,
     U32,
     Argument,
-    Board,
     Buffer,
     CallResult,
-    Firmware,
     Leak,
-    OutOfRamError,
+    Observation,
     Pointer,
-    SimulationError,
-    link,
 )
+from nttc.simulator.board import Board
+from nttc.simulator.errors import OutOfRamError, SimulationError
+from nttc.simulator.firmware import Firmware, link
 
 __all__ = [
     "U8",
@@ -24,6 +23,7 @@ __all__ = [
     "CallResult",
     "Firmware",
     "Leak",
+    "Observation",
     "OutOfRamError",
     "Pointer",
     "SimulationError",

@@ -1,18 +1,22 @@
 """Reads a linked AVR firmware. simavr's own loader skips sections that are located apart."""
 
 import bisect
-import struct
+import io
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from elftools.elf.elffile import ELFFile
 
 DATA_SPACE_BYTES = 0x10000
 # The linker's addresses for RAM start here; those for EEPROM and fuses follow.
-_RAM_OFFSET = 0x800000
-_MACHINE_AVR = 83
-_LOAD_SEGMENT = 1
-_SYMBOL_TABLE = 2
-_GLOBAL_BINDING = 1
-_ABSOLUTE_SECTION = 0xFFF1
+RAM_OFFSET = 0x800000
+# Its addresses for the window through which an AVR Dx sees 32 KB of a larger flash.
+_WINDOW_OFFSET = 0xA00000
+_ARCHITECTURE_MASK = 0x7F
+# The note's name and eleven words, then an empty string, come before the part's name.
+_PART_NAME_AT = 49
 
 
 @dataclass(frozen=True)
@@ -25,70 +29,94 @@ class Segment:
 
 
 class Image:
-    def __init__(self, path: Path) -> None:
-        self._file = path.read_bytes()
-        if self._file[:5] != b"\x7fELF\x01" or self._unpack("H", 18) != (_MACHINE_AVR,):
-            raise ValueError(f"{path} is not an ELF file for the AVR")
-        segments_at, sections_at, flags, segment_count, section_count = self._unpack(
-            "III4xH2xH", 28
-        )
-        self.architecture = flags & 0x7F
+    """Raises ValueError for a file that is not a whole, linked ELF file for the AVR."""
+
+    def __init__(self, path: Path, *, with_symbols: bool = True) -> None:
+        # pyelftools would slow the start of `nttc build`.
+        from elftools.common.exceptions import ELFError
+        from elftools.elf.elffile import ELFFile
+
         self.flash = bytearray()
-        self.flash_bytes = 0
+        self.flash_segments: list[tuple[int, bytes]] = []
+        """What is stored in flash, by address, without the gaps that `flash` fills."""
         self.segments: list[Segment] = []
         self.symbols: dict[str, int] = {}
         """Addresses in bytes, in flash or in the data space."""
         self.code_labels: list[tuple[int, str]] = []
-        for index in range(segment_count):
-            self._load_segment(*self._unpack("6I", segments_at + 32 * index))
-        self._load_symbols(
-            [self._unpack("4xI8xIII", sections_at + 40 * index) for index in range(section_count)]
-        )
+
+        contents = path.read_bytes()
+        if not contents.startswith(b"\x7fELF"):
+            raise ValueError(f"{path} is not an ELF file for the AVR")
+        try:
+            elf = ELFFile(io.BytesIO(contents))
+            if elf["e_machine"] != "EM_AVR":
+                raise ValueError(f"{path} is not an ELF file for the AVR")
+            if elf["e_type"] != "ET_EXEC":
+                raise ValueError(f"{path} is not a linked firmware")
+            if elf["e_shoff"] + elf["e_shnum"] * elf["e_shentsize"] > len(contents):
+                raise ELFError("it ends before its table of sections")
+            self.architecture: int = elf["e_flags"] & _ARCHITECTURE_MASK
+            self.part = _part_of(elf)
+            """The part that it was linked for, if its start-up code says."""
+            for segment in elf.iter_segments("PT_LOAD"):
+                stored = segment.data()
+                if len(stored) != segment["p_filesz"]:
+                    raise ELFError("it ends inside a segment")
+                self._load(segment["p_vaddr"], segment["p_paddr"], stored, segment["p_memsz"])
+            if with_symbols:
+                self._load_symbols(elf)
+        except ELFError as error:
+            raise ValueError(f"{path} is truncated or damaged: {error}; link it again") from None
+
+    @property
+    def flash_bytes(self) -> int:
+        return sum(len(contents) for _, contents in self.flash_segments)
 
     def symbol_at(self, address: int) -> str:
         """The function that holds an address in flash."""
         index = bisect.bisect_right(self.code_labels, address, key=lambda label: label[0])
         return self.code_labels[index - 1][1] if index else "?"
 
-    def _unpack(self, layout: str, offset: int) -> tuple[int, ...]:
-        return struct.unpack_from("<" + layout, self._file, offset)
+    def initial_value(self, symbol: str, length: int) -> bytes:
+        """A static variable, when `main` starts."""
+        address = self.symbols[symbol]
+        segment = next(s for s in self.segments if 0 <= address - s.address < len(s.contents))
+        return segment.contents[address - segment.address :][:length]
 
-    def _load_segment(
-        self, kind: int, offset: int, address: int, load_address: int, stored: int, size: int
-    ) -> None:
-        if kind != _LOAD_SEGMENT or not size or address >= _RAM_OFFSET + DATA_SPACE_BYTES:
-            return
-        contents = self._file[offset : offset + stored]
-        if stored and load_address < _RAM_OFFSET:
-            self.flash = self.flash.ljust(load_address + stored, b"\xff")
-            self.flash[load_address : load_address + stored] = contents
-            self.flash_bytes += stored
-        if address >= _RAM_OFFSET:
-            self.segments.append(Segment(address - _RAM_OFFSET, contents.ljust(size, b"\0"), True))
-        elif address != load_address:  # Flash that is mapped into the data space.
-            self.segments.append(Segment(address, contents, False))
+    def _load(self, address: int, load_address: int, stored: bytes, size: int) -> None:
+        if stored and load_address < RAM_OFFSET:
+            self.flash = self.flash.ljust(load_address + len(stored), b"\xff")
+            self.flash[load_address : load_address + len(stored)] = stored
+            self.flash_segments.append((load_address, stored))
+        region, offset = address - address % DATA_SPACE_BYTES, address % DATA_SPACE_BYTES
+        mapped_flash = region == _WINDOW_OFFSET or (region == 0 and address != load_address)
+        if size and (region == RAM_OFFSET or mapped_flash):
+            contents = stored.ljust(min(size, DATA_SPACE_BYTES), b"\0")[: DATA_SPACE_BYTES - offset]
+            self.segments.append(Segment(offset, contents, writable=not mapped_flash))
 
-    def _load_symbols(self, sections: list[tuple[int, ...]]) -> None:
+    def _load_symbols(self, elf: "ELFFile") -> None:
+        from elftools.elf.sections import SymbolTableSection
+
+        table = elf.get_section_by_name(".symtab")
         labels = []
-        for kind, offset, size, names_section in sections:
-            if kind != _SYMBOL_TABLE:
+        for symbol in table.iter_symbols() if isinstance(table, SymbolTableSection) else ():
+            name, value, section = symbol.name, symbol["st_value"], symbol["st_shndx"]
+            if not name or section == "SHN_UNDEF":
                 continue
-            names_at = sections[names_section][1]
-            for name_at, value, length, info, section in struct.iter_unpack(
-                "<IIIBxH", self._file[offset : offset + size]
-            ):
-                start = names_at + name_at
-                name = self._file[start : self._file.index(0, start)].decode(errors="replace")
-                if not name or not section:
-                    continue
-                is_global = info >> 4 >= _GLOBAL_BINDING
-                if is_global or name not in self.symbols:
-                    self.symbols[name] = value % _RAM_OFFSET
-                if value < _RAM_OFFSET and section != _ABSOLUTE_SECTION:
-                    labels.append((value, length, is_global, name))
+            is_global = symbol["st_info"]["bind"] != "STB_LOCAL"
+            if is_global or name not in self.symbols:
+                self.symbols[name] = value if value < RAM_OFFSET else value % DATA_SPACE_BYTES
+            if value < RAM_OFFSET and section != "SHN_ABS":
+                labels.append((value, symbol["st_size"], is_global, name))
         # A label inside a function does not start another; of two at one address, a function wins.
         function_end = 0
         for value, length, _, name in sorted(labels, key=lambda s: (s[0], -s[1], not s[2])):
             if value >= function_end or (length and value > self.code_labels[-1][0]):
                 self.code_labels.append((value, name))
                 function_end = value + max(length, 1)
+
+
+def _part_of(elf: "ELFFile") -> str | None:
+    note = elf.get_section_by_name(".note.gnu.avr.deviceinfo")
+    name = note.data()[_PART_NAME_AT:].partition(b"\0")[0] if note else b""
+    return name.decode(errors="replace") or None

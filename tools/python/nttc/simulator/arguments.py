@@ -1,0 +1,104 @@
+"""What a call takes, and what it gives back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+class Buffer:
+    """Memory that a function gets a pointer to. A call updates `data` and `secret_bytes`.
+
+    An `external` buffer stands for storage outside the part, such as a host's behind a callback.
+    It lies above the RAM, and takes none of it.
+    """
+
+    def __init__(
+        self,
+        contents: bytes | int,
+        *,
+        secret: bool = False,
+        writable: bool = True,
+        external: bool = False,
+    ):
+        self.data = b"\xa5" * contents if isinstance(contents, int) else bytes(contents)
+        self.secret = secret
+        self.writable = writable
+        self.external = external
+        self.secret_bytes = [secret] * len(self.data)
+        """Whether each byte depends on a secret."""
+
+    def __add__(self, offset: int) -> "Pointer":
+        return Pointer(self, offset)
+
+
+@dataclass(frozen=True)
+class Pointer:
+    buffer: Buffer
+    offset: int
+
+
+@dataclass(frozen=True)
+class U8:
+    value: int
+
+
+@dataclass(frozen=True)
+class U32:
+    value: int
+
+
+Argument = Buffer | Pointer | U8 | U32 | int
+"""A plain `int` has 16 bits."""
+
+
+@dataclass(frozen=True)
+class Leak:
+    """A branch, skip or indirect jump that depended on a secret."""
+
+    symbol: str
+    address: int
+    kind: str
+
+
+@dataclass(frozen=True)
+class Observation:
+    """One call of a watched function, and what its first argument pointed to."""
+
+    symbol: str
+    before: bytes
+    after: bytes
+
+
+@dataclass(frozen=True, repr=False)
+class CallResult:
+    cycles: int
+    """From the first instruction to the end of `ret`."""
+    stack_bytes: int
+    """With the return address."""
+    leaks: list[Leak]
+    stack_left: bytes
+    """What the part of the stack that was used holds afterwards."""
+    secret_stack_bytes: int
+    """How many bytes of `stack_left` depend on a secret."""
+    profile: dict[str, int]
+    """Cycles by symbol, if the call asked for them."""
+    observations: list[Observation]
+    """In the order in which the calls returned."""
+    aes_blocks: int
+    """How many blocks the AES unit delivered."""
+    secret_in_aes_unit: bool
+    _data: bytes
+    _symbols: Mapping[str, int]
+
+    @property
+    def value(self) -> int:
+        """The result as an `int`."""
+        return int.from_bytes(self._data[24:26], "little", signed=True)
+
+    @property
+    def value32(self) -> int:
+        """The result as a `uint32_t`."""
+        return int.from_bytes(self._data[22:26], "little")
+
+    def read(self, symbol: str, length: int) -> bytes:
+        """A static variable after the call."""
+        return self._data[self._symbols[symbol] :][:length]
