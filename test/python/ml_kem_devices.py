@@ -7,7 +7,7 @@ from pathlib import Path
 from kyber_py.ml_kem import ML_KEM_512, ML_KEM_768, ML_KEM_1024
 
 import nttc
-from nttc.schemes.ml_kem.check import SOURCE, Device
+from nttc.schemes.ml_kem.device import SOURCE, Device
 
 KYBER_PY = {512: ML_KEM_512, 768: ML_KEM_768, 1024: ML_KEM_1024}
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from nttc.checks.report import Figures, Report
 from nttc.library import Library
 
-__all__ = ["DEFAULT_TRIALS", "Figures", "Report", "check"]
+__all__ = ["DEFAULT_TRIALS", "Figures", "Report", "check", "measure"]
 
 DEFAULT_TRIALS = 4
 
@@ -22,3 +22,12 @@ def check(
     from nttc.checks.library import check_library  # numpy is slow to import.
 
     return check_library(library, trials, seed, flags, compiler)
+
+
+def measure(
+    library: Library, *, flags: Sequence[str] = ("-Os",), compiler: str = "avr-gcc"
+) -> Report:
+    """The figures of each exported function of a scheme, from one call on valid input."""
+    from nttc.checks.library import measure_library
+
+    return measure_library(library, flags, compiler)

@@ -1,45 +1,104 @@
 """What every part of `nttc check` runs through: it measures calls and collects verdicts."""
 
+import contextlib
 import random
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from nttc.checks.report import Figures, Report
 from nttc.library import Library
-from nttc.simulator import Argument, CallResult, Firmware, Leak, OutOfRamError
+from nttc.simulator import (
+    Argument,
+    Buffer,
+    CallResult,
+    Firmware,
+    Leak,
+    OutOfRamError,
+    SimulationError,
+)
+
+NO_MEMORY = -3
+"""What a scheme's function returns if its stack does not fit."""
 
 
 class Checker:
     def __init__(self, library: Library, firmware: Firmware, trials: int, seed: int) -> None:
         self.library = library
         self.firmware = firmware
+        self.ring = library.spec.ring
         self.trials = trials
         """How many random inputs each function should get."""
         self.rng = random.Random(seed)
+        self.macros: Mapping[str, int | str] = {}
+        """What the headers state."""
+        self.called: set[str] = set()
+        self.deepest_stack: dict[str, int] = {}
+        self._seed = seed
         self._report = Report(library, notes=list(library.notes))
         self._leaks: dict[tuple[str, str, str], Leak] = {}
         self._variable_time: dict[str, str] = {}
+        self._follow_public_data: set[str] = set()
+        self._with_heap: Firmware | None = None
+
+    def exports(self, function: str) -> bool:
+        return function in self.library.exports
+
+    def has(self, symbol: str) -> bool:
+        return symbol in self.firmware.symbols
+
+    def stack_macro(self, function: str) -> str | None:
+        functions = self.library.functions
+        return functions[function].stack_macro if function in functions else None
+
+    def firmware_with_heap(self, pointer_at: int) -> Firmware:
+        """As if malloc were linked, and kept the end of its heap at that address."""
+        self._with_heap = self._with_heap or self.firmware.with_symbol("__brkval", pointer_at)
+        return self._with_heap
+
+    @contextlib.contextmanager
+    def part(self, function: str, topic: str = "") -> Iterator[None]:
+        """A guard of the simulator fails `function`, and ends only this part of the check.
+
+        Each part has random numbers of its own, so that figures do not follow the parts before it.
+        """
+        self.rng.seed(f"{self._seed} {function} {topic}")
+        try:
+            yield
+        except SimulationError as error:
+            self.expect(function, False, str(error))
 
     def call(
         self,
         function: str,
         *arguments: Argument,
         measure: bool = True,
-        statics: Mapping[str, bytes] | None = None,
+        firmware: Firmware | None = None,
+        **options: Any,
     ) -> CallResult:
-        """Calls NAME_function. Without `measure`, its cycles stay out of the figures."""
-        symbol = f"{self.library.name}_{function}"
-        result = self._call_where_it_fits(function, arguments, statics)
+        """Calls NAME_function. Without `measure`, its cycles stay out of the figures.
+
+        `options` are those of `Firmware.call`.
+        """
+        self.called.add(function)
+        functions = self._report.functions
+        profile = measure and function not in self.library.kernels
+        result, enlarged = self._call_where_it_fits(
+            firmware or self.firmware, function, arguments, profile=profile, **options
+        )
         for leak in result.leaks:
             self._leaks.setdefault((function, leak.symbol, leak.kind), leak)
-        functions = self._report.functions
+        self.deepest_stack[function] = max(self.deepest_stack.get(function, 0), result.stack_bytes)
         if measure:
             if function not in functions:
-                functions[function] = Figures(self.firmware.flash_of(symbol))
+                flash_bytes = self.firmware.flash_of(f"{self.library.name}_{function}")
+                functions[function] = Figures(flash_bytes)
             functions[function].samples.append(result.cycles)
+            functions[function].profiles[result.cycles] = result.profile
+            if enlarged and function not in self._report.enlarged_ram:
+                self._report.enlarged_ram.append(function)
         if function in functions:
-            figures = functions[function]
-            figures.stack_bytes = max(figures.stack_bytes, result.stack_bytes)
-            figures.leaks.update(result.leaks)
+            functions[function].stack_bytes = self.deepest_stack[function]
+            functions[function].leaks.update(result.leaks)
         return result
 
     def expect(self, function: str, holds: bool, otherwise: str) -> None:
@@ -50,6 +109,10 @@ class Checker:
     def allow_variable_time(self, symbol_part: str, reason: str) -> None:
         """Leaks in symbols whose name holds `symbol_part` are reported, and are no failure."""
         self._variable_time[symbol_part] = reason
+
+    def follow_public_data(self, *functions: str) -> None:
+        """Their cycles vary with public input, even if the calls that were made all agree."""
+        self._follow_public_data.update(functions)
 
     def note(self, text: str) -> None:
         if text not in self._report.notes:
@@ -67,7 +130,7 @@ class Checker:
         self._hold_to_budget("library", "flash", report.flash_bytes, spec.flash_budget)
         for name, figures in report.functions.items():
             self._hold_to_budget(name, "stack", figures.stack_bytes, spec.stack_budget)
-        report.enlarged_ram = [name for name in report.enlarged_ram if name in report.functions]
+            figures.follows_public_data = name in self._follow_public_data
         if report.enlarged_ram:
             self.note(
                 f"The simulated RAM was enlarged for {', '.join(report.enlarged_ram)}: "
@@ -77,26 +140,27 @@ class Checker:
         return report
 
     def _call_where_it_fits(
-        self, function: str, arguments: tuple[Argument, ...], statics: Mapping[str, bytes] | None
-    ) -> CallResult:
-        symbol = f"{self.library.name}_{function}"
+        self, firmware: Firmware, function: str, arguments: tuple[Argument, ...], **options: Any
+    ) -> tuple[CallResult, bool]:
+        """Also says whether the RAM had to be enlarged."""
         seed = self.rng.getrandbits(32)
-        enlarged = function in self._report.enlarged_ram
+        guarded = function not in self.library.kernels and bool(self.library.spec.scheme)
+        buffers = [each for each in arguments if isinstance(each, Buffer)]
+        contents = [buffer.data for buffer in buffers]
+
+        def call(**more: Any) -> CallResult:
+            for buffer, data in zip(buffers, contents, strict=True):
+                buffer.data = data
+            symbol = f"{self.library.name}_{function}"
+            return firmware.call(symbol, *arguments, peripherals=False, **options, **more)
+
         # A seed moves the buffers, which costs RAM; a multiple of 256 does not.
-        for shifted_seed in () if enlarged else (seed, seed & ~0xFF):
-            try:
-                return self.firmware.call(symbol, *arguments, statics=statics, seed=shifted_seed)
-            except OutOfRamError:
-                continue
-        if not enlarged:
-            self._report.enlarged_ram.append(function)
-        return self.firmware.call(
-            symbol,
-            *arguments,
-            statics=statics,
-            seed=seed,
-            ram_bytes=self.firmware.largest_ram_bytes,
-        )
+        for shifted_seed in seed, seed & ~0xFF:
+            with contextlib.suppress(OutOfRamError):
+                result = call(seed=shifted_seed)
+                if not (guarded and result.value == NO_MEMORY):
+                    return result, False
+        return call(seed=seed, ram_bytes=firmware.largest_ram_bytes), True
 
     def _judge_leaks(self) -> None:
         for (function, symbol, kind), leak in self._leaks.items():

@@ -1,11 +1,12 @@
 """Holds a library's kernels to the reference, and to what the compiler claims of them."""
 
+import functools
+import random
 from collections.abc import Iterator, Sequence
 
 from nttc import layout
 from nttc.checks.checker import Checker
-from nttc.reference.functions import Definition, Parameter
-from nttc.simulated_library import IN_PLACE_KERNELS, argument_buffers
+from nttc.kernel_call import KernelCall, largest_transform_value
 from nttc.simulator import Buffer
 
 # get and set are inline, so the firmware needs functions that use them.
@@ -25,169 +26,166 @@ _PLACEMENT_BYTES = 272
 Polynomial = list[int]
 
 
-def _polynomial_indices(definition: Definition) -> list[int]:
-    return [index for index, p in enumerate(definition.parameters) if p.bound is None]
-
-
-def _names(definition: Definition, indices: Sequence[int]) -> str:
-    return " and ".join(definition.parameters[index].name for index in indices)
-
-
 class KernelCheck:
-    def __init__(self, checker: Checker) -> None:
+    def __init__(self, checker: Checker, kernel: KernelCall) -> None:
         self.checker = checker
+        self.kernel = kernel
         self.spec = checker.library.spec
-        self.kernels = checker.library.kernels
-        self.ring = self.spec.ring
+        self.parameters = kernel.definition.parameters
+        self.ranges = [kernel.bounds(parameter) for parameter in self.parameters]
+        self.sharable = [
+            index
+            for index, parameter in enumerate(self.parameters)
+            if kernel.may_be_result(parameter) and not kernel.in_place
+        ]
+        self.crowded = self._must_share()
 
-    def check_kernel(self, name: str, definition: Definition) -> None:
-        crowded = self._must_share(name, definition)
-        for description, arguments in self._inputs(definition.parameters):
-            self._check_case(name, definition, arguments, crowded, description)
-        if name not in IN_PLACE_KERNELS:
-            self._check_aliasing(name, definition, crowded)
+    def check(self) -> None:
+        for description, arguments in self._inputs():
+            self._check_case(arguments, self.crowded, description)
+        each = [[index] for index in self.sharable]
+        for chosen in each + ([self.sharable] if len(each) > 1 else []):
+            shared = sorted({*chosen, *self.crowded})
+            case = f"a result that is the same object as {self._names(shared)}"
+            self._check_case(self._random(), shared, case)
 
-    def check_product(self, definitions: dict[str, Definition]) -> None:
-        """Each kernel takes what the one before really left, lazy or not."""
-
-        def run(name: str, *arguments: Polynomial) -> Polynomial:
-            definition = definitions[name]
-            return self._run(name, definition, arguments, self._must_share(name, definition))
-
-        a, b = (self._random(Parameter("", "coeff")) for _ in range(2))
-        product = run("intt", run("mul_ntt", run("ntt", a), run("ntt", b)))
-        self._compare("mul_ntt", product, self.ring.multiply(a, b), "a schoolbook product")
-
-    def check_accessors(self) -> None:
-        spec, bits = self.spec, 8 * self.spec.coeff_bytes
-        values = self._random(Parameter("", "coeff"))
-        values[:2] = 0, spec.q - 1
-        poly = Buffer(spec.poly_bytes, secret=True)
-        words = Buffer(layout.pack_bits(values, bits), secret=True)
-        self.checker.call("check__set", poly, words, measure=False)
-        self._compare("set", layout.decode(spec, poly.data), values, "random input")
-
-        values = self._random(Parameter("", "ntt"))
-        values[:2] = 0, self.kernels["ntt"].result_max
-        poly = Buffer(layout.encode(spec, values), secret=True, writable=False)
-        self.checker.call("check__get", words, poly, measure=False)
-        self.checker.expect(
-            "get",
-            layout.unpack_bits(words.data, bits, spec.n) == [value % spec.q for value in values],
-            "it does not return the stored value in [0, q)",
+    def run(self, *arguments: Polynomial, shared: Sequence[int] | None = None) -> Polynomial:
+        """`shared` lists the arguments that are the result too."""
+        checker, name, chunks = self.checker, self.kernel.name, self.kernel.chunks
+        claims, expect = checker.library.kernels[name], checker.expect
+        values, calls = self.kernel.run(
+            functools.partial(checker.call, name, measure=checker.exports(name)),
+            arguments,
+            self.crowded if shared is None else shared,
+            # In any order, so that a chunk that writes into another is seen.
+            checker.rng.sample(range(chunks), chunks),
         )
 
-    def _must_share(self, name: str, definition: Definition) -> list[int]:
+        lazy = self.kernel.definition.result.lazy or (name == "ntt" and self.spec.output == "lazy")
+        bound = claims.result_max if lazy else min(claims.result_max, self.spec.q - 1)
+        expect(name, max(values) <= bound, f"it leaves a value above its bound of {bound}")
+        for call in calls:
+            expect(
+                name,
+                call.cycles == claims.cycles,
+                f"it takes {call.cycles} cycles, and the compiler counted {claims.cycles}",
+            )
+            expect(
+                name,
+                call.stack_bytes <= claims.stack_bytes,
+                f"it takes {call.stack_bytes} bytes of stack, and the compiler counted "
+                f"{claims.stack_bytes}",
+            )
+        return values
+
+    def _names(self, indices: Sequence[int]) -> str:
+        return " and ".join(self.parameters[index].name for index in indices)
+
+    def _must_share(self) -> list[int]:
         """The arguments that have to be the result too, for all to fit the address space."""
-        if name in IN_PLACE_KERNELS:
-            return []
-        polys = _polynomial_indices(definition)
-        small_bytes = (len(definition.parameters) - len(polys)) * self.spec.n
-        room = self.checker.firmware.largest_ram_bytes - self.kernels[name].stack_bytes
-        separate = (room - small_bytes - _PLACEMENT_BYTES) // self.spec.poly_bytes - 1
-        shared = polys[: max(0, len(polys) - separate)]
+        kernel = self.kernel
+        result_bytes = kernel.byte_count(kernel.definition.result)
+        needed = result_bytes + sum(kernel.byte_count(p.storage) for p in self.parameters)
+        needed += self.checker.library.kernels[kernel.name].stack_bytes + _PLACEMENT_BYTES
+        missing = max(0, needed - self.checker.firmware.largest_ram_bytes)
+        shared = self.sharable[: -(-missing // result_bytes)]
         if shared:
             self.checker.note(
-                f"The address space has no room for separate arguments of {name}: its result was "
-                f"always the same object as {_names(definition, shared)}."
+                f"The address space has no room for separate arguments of {kernel.name}: its "
+                f"result was always the same object as {self._names(shared)}."
             )
         return shared
 
-    def _check_aliasing(self, name: str, definition: Definition, crowded: list[int]) -> None:
-        polys = _polynomial_indices(definition)
-        for chosen in [[index] for index in polys] + ([polys] if len(polys) > 1 else []):
-            shared = sorted({*chosen, *crowded})
-            arguments = [self._random(p) for p in definition.parameters]
-            case = f"a result that is the same object as {_names(definition, shared)}"
-            self._check_case(name, definition, arguments, shared, case)
-
-    def _check_case(
-        self,
-        name: str,
-        definition: Definition,
-        arguments: list[Polynomial],
-        shared: Sequence[int],
-        case: str,
-    ) -> None:
+    def _check_case(self, arguments: list[Polynomial], shared: Sequence[int], case: str) -> None:
         if len(shared) > 1:
-            common = [value % self.spec.q for value in arguments[shared[0]]]
+            limit = min(self.ranges[index][1] for index in shared) + 1
+            common = [value % limit for value in arguments[shared[0]]]
             arguments = [common if i in shared else own for i, own in enumerate(arguments)]
-        expected = definition.evaluate(self.ring, arguments)
-        self._compare(name, self._run(name, definition, arguments, shared), expected, case)
-
-    def _run(
-        self,
-        name: str,
-        definition: Definition,
-        arguments: Sequence[Polynomial],
-        shared: Sequence[int],
-    ) -> Polynomial:
-        """`shared` lists the arguments that are the result too."""
-        spec, kernel, expect = self.spec, self.kernels[name], self.checker.expect
-        buffers = argument_buffers(spec, definition, arguments)
-        if name in IN_PLACE_KERNELS:
-            result = buffers[0]
-        else:
-            result = buffers[shared[0]] if shared else Buffer(spec.poly_bytes)
-            buffers = [result, *(result if i in shared else b for i, b in enumerate(buffers))]
-        result.writable = True
-        call = self.checker.call(name, *buffers)
-        values = layout.decode(spec, result.data)
-
-        may_be_lazy = name == "ntt" and spec.output == "lazy"
-        bound = kernel.result_max if may_be_lazy else min(kernel.result_max, spec.q - 1)
-        expect(name, max(values) <= bound, f"it leaves a value above its bound of {bound}")
-        expect(
-            name,
-            call.cycles == kernel.cycles,
-            f"it takes {call.cycles} cycles, and the compiler counted {kernel.cycles}",
+        expected = self.kernel.definition.evaluate(self.checker.ring, arguments)
+        _compare(
+            self.checker, self.kernel.name, self.run(*arguments, shared=shared), expected, case
         )
-        expect(
-            name,
-            call.stack_bytes <= kernel.stack_bytes,
-            f"it takes {call.stack_bytes} bytes of stack, and the compiler counted "
-            f"{kernel.stack_bytes}",
-        )
-        return values
 
-    def _compare(self, name: str, actual: Polynomial, expected: Polynomial, case: str) -> None:
-        wrong = [i for i in range(self.spec.n) if actual[i] % self.spec.q != expected[i]]
-        if wrong:
-            self.checker.expect(
-                name,
-                False,
-                f"{len(wrong)} of {self.spec.n} values are wrong for {case}: "
-                f"number {wrong[0]} is {actual[wrong[0]]}, not {expected[wrong[0]]}",
-            )
+    def _random(self) -> list[Polynomial]:
+        return [_uniform(self.checker, low, high) for low, high in self.ranges]
 
-    def _range(self, parameter: Parameter) -> tuple[int, int]:
-        if parameter.bound is not None:
-            return -parameter.bound, min(parameter.bound, 127)
-        if parameter.domain == "ntt":
-            return 0, max(self.kernels["ntt"].result_max, self.spec.q - 1)
-        return 0, self.spec.q - 1
-
-    def _random(self, parameter: Parameter) -> Polynomial:
-        low, high = self._range(parameter)
-        return [self.checker.rng.randint(low, high) for _ in range(self.spec.n)]
-
-    def _awkward(self, low: int, high: int) -> int:
-        """A value near the top, or one whose bytes make carries run."""
-        rng = self.checker.rng
-        value = int.from_bytes(rng.choices((0, 1, 0x7F, 0x80, 0xFF, 0xFF), k=4), "little")
-        value &= (1 << high.bit_length()) - 1
-        if value <= high and rng.getrandbits(1):
-            return value
-        return high - value % ((high - low) // 8 + 1)
-
-    def _inputs(self, parameters: Sequence[Parameter]) -> Iterator[tuple[str, list[Polynomial]]]:
-        n, rng = self.spec.n, self.checker.rng
-        ranges = [self._range(parameter) for parameter in parameters]
+    def _inputs(self) -> Iterator[tuple[str, list[Polynomial]]]:
+        n, rng, ranges = self.spec.n, self.checker.rng, self.ranges
         yield "the smallest input", [[low] * n for low, _ in ranges]
         yield "the largest input", [[high] * n for _, high in ranges]
         yield "alternating extremes", [[ends[i % 2] for i in range(n)] for ends in ranges]
         yield "halves of extremes", [[high] * (n // 2) + [low] * (n // 2) for low, high in ranges]
         for _ in range(self.checker.trials):
             yield "random extremes", [rng.choices(ends, k=n) for ends in ranges]
-            yield "awkward bytes", [[self._awkward(*ends) for _ in range(n)] for ends in ranges]
-            yield "random input", [self._random(parameter) for parameter in parameters]
+            yield "awkward bytes", [[_awkward(rng, *ends) for _ in range(n)] for ends in ranges]
+            yield "random input", self._random()
+        if self.kernel.definition.rounds or any(p.storage.kind == "bits" for p in self.parameters):
+            yield from self._thresholds()
+
+    def _thresholds(self) -> Iterator[tuple[str, list[Polynomial]]]:
+        """Each argument in turn is near the fractions of q at which results jump."""
+        n, q = self.spec.n, self.spec.q
+        centres = [3 * q // 4, *(q >> shift for shift in range(q.bit_length()))]
+        near = sorted({centre + step for centre in centres for step in (-1, 0, 1)})
+        for index, (low, high) in enumerate(self.ranges):
+            values = [value for value in near if low <= value <= high]
+            for start in range(0, len(values), n):
+                arguments = [[0] * n for _ in self.ranges]
+                arguments[index] = [values[(start + i) % len(values)] for i in range(n)]
+                yield "values at thresholds", arguments
+
+
+def check_product(checker: Checker, kernels: dict[str, KernelCall]) -> None:
+    """Each kernel takes what the one before really left, lazy or not."""
+    if not {"ntt", "mul_ntt", "intt"} <= kernels.keys():
+        return
+    ntt, mul_ntt, intt = (KernelCheck(checker, kernels[k]).run for k in ("ntt", "mul_ntt", "intt"))
+    a, b = (_uniform(checker, 0, checker.ring.q - 1) for _ in range(2))
+    product = intt(mul_ntt(ntt(a), ntt(b)))
+    _compare(checker, "mul_ntt", product, checker.ring.multiply(a, b), "a schoolbook product")
+
+
+def check_accessors(checker: Checker) -> None:
+    spec = checker.library.spec
+    bits = 8 * spec.coeff_bytes
+    values = [0, spec.q - 1, *_uniform(checker, 0, spec.q - 1)[2:]]
+    poly = Buffer(spec.poly_bytes, secret=True)
+    words = Buffer(layout.pack_bits(values, bits), secret=True)
+    checker.call("check__set", poly, words, measure=False)
+    _compare(checker, "set", layout.decode(spec, poly.data), values, "random input")
+
+    largest = largest_transform_value(checker.library)
+    values = [0, largest, *_uniform(checker, 0, largest)[2:]]
+    poly = Buffer(layout.encode(spec, values), secret=True, writable=False)
+    checker.call("check__get", words, poly, measure=False)
+    checker.expect(
+        "get",
+        layout.unpack_bits(words.data, bits, spec.n) == [value % spec.q for value in values],
+        "it does not return the stored value in [0, q)",
+    )
+
+
+def _compare(
+    checker: Checker, name: str, actual: Polynomial, expected: Polynomial, case: str
+) -> None:
+    wrong = [i for i, value in enumerate(expected) if actual[i] % checker.ring.q != value]
+    if wrong:
+        checker.expect(
+            name,
+            False,
+            f"{len(wrong)} of {len(expected)} values are wrong for {case}: "
+            f"number {wrong[0]} is {actual[wrong[0]]}, not {expected[wrong[0]]}",
+        )
+
+
+def _uniform(checker: Checker, low: int, high: int) -> Polynomial:
+    return checker.rng.choices(range(low, high + 1), k=checker.ring.n)
+
+
+def _awkward(rng: random.Random, low: int, high: int) -> int:
+    """A value near the top, or one whose bytes make carries run."""
+    value = int.from_bytes(rng.choices((0, 1, 0x7F, 0x80, 0xFF, 0xFF), k=4), "little")
+    value &= (1 << high.bit_length()) - 1
+    if value <= high and rng.getrandbits(1):
+        return value
+    return high - value % ((high - low) // 8 + 1)

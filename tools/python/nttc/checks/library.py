@@ -1,48 +1,61 @@
 """The order in which a library is checked."""
 
-import contextlib
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from nttc import schemes
+from nttc.checks import header
 from nttc.checks.checker import Checker
-from nttc.checks.kernels import ACCESSOR_SOURCE, KernelCheck
+from nttc.checks.kernels import ACCESSOR_SOURCE, KernelCheck, check_accessors, check_product
 from nttc.checks.report import Report
+from nttc.checks.self_test import check_self_test
+from nttc.kernel_call import kernel_calls
 from nttc.library import Library
-from nttc.simulated_library import definitions
-from nttc.simulator import SimulationError
+from nttc.simulator import Firmware
 
 
 def check_library(
     library: Library, trials: int, seed: int, flags: Sequence[str], compiler: str
 ) -> Report:
-    spec = library.spec
-    scheme = schemes.checks_of(spec.scheme["kind"]) if spec.scheme else None
+    scheme = schemes.checks_of(library)
+    checker = Checker(library, _link(library, scheme, flags, compiler), trials, seed)
+    truth = {**header.ring_macros(library), **(scheme.macros(library) if scheme else {})}
+    headers = [f"{library.name}.h", *(scheme.headers(library) if scheme else [])]
+    checker.macros = header.read_macros(library, headers, truth, flags, compiler)
+
+    kernels = kernel_calls(library)
+    for name, kernel in kernels.items():
+        with checker.part(name):
+            KernelCheck(checker, kernel).check()
+    with checker.part("mul_ntt"):
+        check_product(checker, kernels)
+    with checker.part("get and set"):
+        check_accessors(checker)
+    if library.spec.self_test and checker.exports("self_test"):
+        with checker.part("self_test"):
+            check_self_test(checker)
+    if scheme:
+        scheme.check(checker)
+    header.check_macros(checker, truth)
+    for function in library.exports:
+        checker.expect(function, function in checker.called, "no check has called it")
+    return checker.finish()
+
+
+def measure_library(library: Library, flags: Sequence[str], compiler: str) -> Report:
+    scheme = schemes.checks_of(library)
+    checker = Checker(library, _link(library, scheme, flags, compiler), trials=1, seed=0)
+    if scheme:
+        scheme.measure(checker)
+    return checker.finish()
+
+
+def _link(
+    library: Library, scheme: schemes.SchemeChecks | None, flags: Sequence[str], compiler: str
+) -> Firmware:
+    source = ACCESSOR_SOURCE.format(name=library.name, n=library.spec.n)
     with tempfile.TemporaryDirectory(prefix="nttc-") as folder:
         harness = Path(folder, "harness.c")
-        source = ACCESSOR_SOURCE + getattr(scheme, "SOURCE", "")
-        harness.write_text(source.format(name=spec.name, NAME=spec.name.upper(), n=spec.n))
-        firmware = library.link(extra_sources=[harness], flags=flags, compiler=compiler)
-    checker = Checker(library, firmware, trials, seed)
-
-    @contextlib.contextmanager
-    def faults_of(function: str) -> Iterator[None]:
-        try:
-            yield
-        except SimulationError as error:
-            checker.expect(function, False, str(error))
-
-    kernels = KernelCheck(checker)
-    meanings = definitions(spec)
-    for name, definition in meanings.items():
-        with faults_of(name):
-            kernels.check_kernel(name, definition)
-    with faults_of("mul_ntt"):
-        kernels.check_product(meanings)
-    with faults_of("get and set"):
-        kernels.check_accessors()
-    if scheme:
-        with faults_of("scheme"):
-            scheme.check(checker)
-    return checker.finish()
+        harness.write_text(source + (scheme.source(library) if scheme else ""))
+        return library.link(extra_sources=[harness], flags=flags, compiler=compiler)

@@ -17,11 +17,27 @@ class Figures:
     samples: list[int] = field(default_factory=list)
     """The cycles of each call."""
     leaks: set[Leak] = field(default_factory=set)
+    follows_public_data: bool = False
+    profiles: dict[int, dict[str, int]] = field(default_factory=dict, repr=False)
+    """The profile of each call, by its cycles."""
 
     @property
     def cycles(self) -> int:
         """The median."""
         return statistics.median_low(self.samples)
+
+    @property
+    def profile(self) -> dict[str, int]:
+        """For a scheme's function, the cycles of the median call by symbol, the most first."""
+        return self.profiles.get(self.cycles, {})
+
+    @property
+    def time(self) -> str:
+        """What the cycles depend on: "constant", "independent of secrets" or "variable"."""
+        if self.leaks:
+            return "variable"
+        varies = self.follows_public_data or len(set(self.samples)) > 1
+        return "independent of secrets" if varies else "constant"
 
 
 @dataclass
@@ -59,6 +75,7 @@ class Report:
                     "flash_bytes": figures.flash_bytes,
                     "stack_bytes": figures.stack_bytes,
                     "constant_time": not figures.leaks,
+                    "time": figures.time,
                 }
                 for name, figures in self.functions.items()
             },

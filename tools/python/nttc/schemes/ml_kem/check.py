@@ -1,97 +1,96 @@
-"""The part of `nttc check` that runs an ML-KEM library against the standard."""
+"""What `nttc check` does with an ML-KEM library: it holds each function to the standard."""
 
-import struct
-from collections.abc import Callable
-from dataclasses import dataclass
+import dataclasses
+import hashlib
+import itertools
+import random
+from collections.abc import Callable, Iterator
+
+import numpy as np
 
 from nttc.checks.checker import Checker
+from nttc.checks.entry_points import (
+    Call,
+    Outcome,
+    check_stack_guard,
+    judge,
+    judge_error,
+    spread,
+    unmeasured,
+)
+from nttc.checks.header import Macros
+from nttc.layout import pack_bits
 from nttc.library import Library
-from nttc.schemes.ml_kem.standard import PARAMETER_SETS, Q
-from nttc.simulator import Buffer, CallResult, Firmware
+from nttc.schemes.ml_kem import crypto_kem
+from nttc.schemes.ml_kem.device import SECRET_BYTES, SOURCE, Device
+from nttc.schemes.ml_kem.standard import PARAMETER_SETS, POLY_BYTES, N, Q
 
 INVALID_KEY, CALLBACK_FAILED = -1, -2
-SECRET_BYTES = 32
 
-# The callbacks of NAME_encaps_stream, to be linked with the library.
-SOURCE = """
-#include "{name}.h"
-#include <string.h>
+_FUNCTIONS = ("keypair", "encaps", "decaps", "encaps_stream")
+_DIFFERS = "its output differs from FIPS 203"
+# For each trial: the parts of each polynomial of a ciphertext that are changed, and of a key.
+_CIPHERTEXT_PARTS, _KEY_PARTS = 2, 8
 
-typedef struct {{
-  uint16_t calls;
-  uint16_t failing_call;
-  uint16_t written;
-  uint8_t pk[{NAME}_PUBLICKEYBYTES];
-  uint8_t ct[{NAME}_CIPHERTEXTBYTES];
-}} nttc_stream;
-
-int nttc_stream_read(void *context, uint16_t offset, uint8_t *buffer, uint8_t length) {{
-  nttc_stream *stream = context;
-  if (++stream->calls == stream->failing_call || offset + length > sizeof stream->pk)
-    return 1;
-  memcpy(buffer, stream->pk + offset, length);
-  return 0;
-}}
-
-int nttc_stream_write(void *context, const uint8_t *buffer, uint8_t length) {{
-  nttc_stream *stream = context;
-  if (++stream->calls == stream->failing_call)
-    return 1;
-  memcpy(stream->ct + stream->written, buffer, length);
-  stream->written += length;
-  return 0;
-}}
-"""
-_STREAM_HEAD = struct.Struct("<3H")
+_Case = tuple[Callable[[Device], Outcome], tuple[bytes, ...]]
+"""A call on valid input, and its outputs."""
 
 
-@dataclass(frozen=True)
-class Outcome:
-    outputs: tuple[bytes, ...]
-    """In the order of the C function's arguments."""
-    result: CallResult
-    callbacks: int = 0
+def source(library: Library) -> str:
+    text = SOURCE.format(name=library.name, NAME=library.name.upper())
+    return text + (crypto_kem.source(library) if crypto_kem.is_usable(library) else "")
 
 
-def _input(data: bytes, *, secret: bool) -> Buffer:
-    return Buffer(data, secret=secret, writable=False)
+def headers(library: Library) -> list[str]:
+    return [f"{library.name}_crypto_kem.h"] if crypto_kem.is_usable(library) else []
 
 
-@dataclass(frozen=True)
-class Device:
-    """ML-KEM in the simulator, with every seed and secret key tracked as secret."""
+def macros(library: Library) -> Macros:
+    kind = (library.spec.scheme or {})["kind"]
+    standard = PARAMETER_SETS[kind]
+    usual = {
+        "ALGNAME": kind.upper(),
+        "PUBLICKEYBYTES": standard.public_key_bytes,
+        "SECRETKEYBYTES": standard.secret_key_bytes,
+        "CIPHERTEXTBYTES": standard.ciphertext_bytes,
+        "BYTES": SECRET_BYTES,
+    }
+    own = usual | {
+        "ERROR_INVALID_KEY": INVALID_KEY,
+        "ERROR_CALLBACK": CALLBACK_FAILED,
+    }
+    values = {f"{library.name.upper()}_{key}": value for key, value in own.items()}
+    if crypto_kem.is_usable(library):
+        values |= {f"CRYPTO_{key}": value for key, value in usual.items()}
+    return values
 
-    library: Library
-    firmware: Firmware
-    call: Callable[..., CallResult]
-    """Takes a function's name without the prefix, and its arguments."""
 
-    def keypair(self, seed: bytes) -> Outcome:
-        pk, sk = self._output("public_key_bytes"), self._output("secret_key_bytes")
-        result = self.call("keypair", pk, sk, _input(seed, secret=True))
-        return Outcome((pk.data, sk.data), result)
+def measure(checker: Checker) -> None:
+    checks = _Checks(checker)
+    for function in checks.functions:
+        with checker.part(function):
+            checks.follows_the_standard(function)
 
-    def encaps(self, pk: bytes, seed: bytes) -> Outcome:
-        ct, ss = self._output("ciphertext_bytes"), Buffer(SECRET_BYTES)
-        result = self.call("encaps", ct, ss, _input(pk, secret=False), _input(seed, secret=True))
-        return Outcome((ct.data, ss.data), result)
 
-    def decaps(self, ct: bytes, sk: bytes) -> Outcome:
-        ss = Buffer(SECRET_BYTES)
-        result = self.call("decaps", ss, _input(ct, secret=False), _input(sk, secret=True))
-        return Outcome((ss.data,), result)
-
-    def encaps_stream(self, pk: bytes, seed: bytes, failing_call: int = 0) -> Outcome:
-        """Callback number `failing_call`, counted from 1, returns an error."""
-        head = _STREAM_HEAD.pack(0, failing_call, 0) + pk
-        stream, ss = Buffer(head + self._output("ciphertext_bytes").data), Buffer(SECRET_BYTES)
-        write, read = (self.firmware.function(f"nttc_stream_{way}") for way in ("write", "read"))
-        result = self.call("encaps_stream", write, ss, read, stream, _input(seed, secret=True))
-        calls, _, written = _STREAM_HEAD.unpack_from(stream.data)
-        return Outcome((stream.data[len(head) :][:written], ss.data), result, calls)
-
-    def _output(self, size: str) -> Buffer:
-        return Buffer(self.library.facts[size])
+def check(checker: Checker) -> None:
+    measure(checker)
+    checks = _Checks(checker)
+    for function in checks.functions:
+        parts = [checks.guards_its_stack]
+        if function == "decaps":
+            parts += [checks.rejects_forgeries, checks.refuses_a_wrong_hash, checks.allows_overlap]
+        elif function != "keypair":
+            parts += [checks.takes_extreme_keys, checks.refuses_large_values, checks.allows_overlap]
+        if function == "encaps_stream":
+            parts.append(checks.stops_at_a_failed_callback)
+        if crypto_kem.is_usable(checker.library):
+            parts.append(checks.has_its_usual_name)
+        for part in parts:
+            with checker.part(function, part.__name__):
+                part(function)
+    checker.note(
+        "ML-KEM's cycles vary with the public key, from which the matrix is sampled by rejection."
+    )
 
 
 def with_value(pk: bytes, index: int, value: int) -> bytes:
@@ -104,43 +103,141 @@ def with_flipped_bit(data: bytes, bit: int) -> bytes:
     return (int.from_bytes(data, "little") ^ 1 << bit).to_bytes(len(data), "little")
 
 
-def check(checker: Checker) -> None:
-    """Compares each function with the standard, on good keys and ciphertexts and on bad ones."""
-    library, rng = checker.library, checker.rng
-    standard = PARAMETER_SETS[(library.spec.scheme or {})["kind"]]
-    device = Device(library, checker.firmware, checker.call)
-    unmeasured = Device(
-        library, checker.firmware, lambda *arguments: checker.call(*arguments, measure=False)
-    )
+def _seed_with_candidate(rng: random.Random, k: int, value: int) -> bytes:
+    """A rho whose matrix meets `value` in both halves of a triple of bytes."""
+    while True:
+        rho = rng.randbytes(32)
+        places = itertools.product(range(k), repeat=2)
+        # Every entry reads at least this much.
+        streams = (hashlib.shake_128(rho + bytes(place)).digest(POLY_BYTES) for place in places)
+        a, b, c = np.frombuffer(b"".join(streams), dtype=np.uint8).reshape(-1, 3).T.astype(int)
+        if value in (a | b % 16 << 8) and value in (b >> 4 | c << 4):
+            return rho
 
-    def judge(function: str, outcome: Outcome, *outputs: bytes, status: int = 0) -> None:
-        value = outcome.result.value
-        checker.expect(function, value == status, f"it returns {value}, and should return {status}")
-        wrong = "its output is not zeroed" if status else "its output differs from FIPS 203"
-        checker.expect(function, outcome.outputs == outputs, wrong)
-        checker.expect(
-            function, not outcome.result.secret_stack_bytes, "it leaves secrets on the stack"
-        )
 
-    for _ in range(max(checker.trials, 1)):
-        key_seed, seed = rng.randbytes(64), rng.randbytes(32)
-        pk, sk = standard.keypair(key_seed)
-        ct, ss = standard.encaps(pk, seed)
-        judge("keypair", device.keypair(key_seed), pk, sk)
-        judge("encaps", device.encaps(pk, seed), ct, ss)
-        judge("decaps", device.decaps(ct, sk), ss)
-        judge("encaps_stream", device.encaps_stream(pk, seed), ct, ss)
+class _Checks:
+    def __init__(self, checker: Checker) -> None:
+        self.checker = checker
+        self.rng = checker.rng
+        self.trials = max(checker.trials, 1)
+        self.device = Device(checker.library, checker.firmware, unmeasured(checker))
+        self.standard = self.device.standard
+        self.functions = [function for function in _FUNCTIONS if checker.exports(function)]
+        checker.follow_public_data(*self.functions)
 
-    forged = with_flipped_bit(ct, rng.randrange(8 * len(ct)))
-    judge("decaps", unmeasured.decaps(forged, sk), standard.decaps(forged, sk))
+    def _keys(self) -> tuple[bytes, bytes]:
+        return self.standard.keypair(self.rng.randbytes(64))
 
-    no_secret = bytes(SECRET_BYTES)
-    bad_pk = with_value(pk, rng.randrange(256 * standard.k), Q)
-    bad_sk = with_flipped_bit(sk, 8 * (len(sk) - 64))
-    judge("encaps", unmeasured.encaps(bad_pk, seed), bytes(len(ct)), no_secret, status=INVALID_KEY)
-    judge("decaps", unmeasured.decaps(ct, bad_sk), no_secret, status=INVALID_KEY)
-    refused = unmeasured.encaps_stream(bad_pk, seed)
-    judge("encaps_stream", refused, b"", no_secret, status=INVALID_KEY)
-    checker.note(
-        "ML-KEM's cycles vary with the public key, from which the matrix is sampled by rejection."
-    )
+    def _valid_case(self, function: str, pk: bytes | None = None) -> _Case:
+        if function == "keypair":
+            key_seed = self.rng.randbytes(64)
+            return lambda device: device.keypair(key_seed), self.standard.keypair(key_seed)
+        (honest, sk), seed = self._keys(), self.rng.randbytes(32)
+        ct, ss = self.standard.encaps(pk or honest, seed)
+        if function == "decaps":
+            return lambda device: device.decaps(ct, sk), (ss,)
+        return lambda device: getattr(device, function)(pk or honest, seed), (ct, ss)
+
+    def follows_the_standard(self, function: str) -> None:
+        measured = dataclasses.replace(self.device, call=self.checker.call)
+        for _ in range(self.trials):
+            run, expected = self._valid_case(function)
+            judge(self.checker, function, run(measured), expected, _DIFFERS)
+
+    def takes_extreme_keys(self, function: str) -> None:
+        """The matrix meets the greatest value that it takes, and the least that it rejects."""
+        k = self.standard.k
+        for value in Q - 1, Q:
+            t = self.rng.choices((0, Q - 1), (1, 3), k=k * N)
+            pk = pack_bits(t, 12) + _seed_with_candidate(self.rng, k, value)
+            run, expected = self._valid_case(function, pk)
+            judge(
+                self.checker, function, run(self.device), expected, _DIFFERS, "for an extreme key"
+            )
+
+    def allows_overlap(self, function: str) -> None:
+        run, expected = self._valid_case(function)
+        overlapping = dataclasses.replace(self.device, overlap=True)
+        case = "when ss overlaps an input"
+        judge(self.checker, function, run(overlapping), expected, _DIFFERS, case)
+        if function == "decaps":
+            _, sk = self._keys()
+            ct = self.rng.randbytes(self.standard.ciphertext_bytes)
+            rejection = [self.standard.decaps(ct, sk)]
+            judge(self.checker, function, overlapping.decaps(ct, sk), rejection, _DIFFERS, case)
+
+    def rejects_forgeries(self, function: str) -> None:
+        """Each decrypts to the same message, so only the comparison of its own part can tell."""
+        pk, sk = self._keys()
+        message = self.rng.randbytes(32)
+        ct, _ = self.standard.encaps(pk, message)
+        for turn, (part, bits) in enumerate(self._parts_of_ciphertext()):
+            forgeries = (with_flipped_bit(ct, bit) for bit in self.rng.sample(bits, len(bits)))
+            forged = next((f for f in forgeries if self.standard.decrypt(f, sk) == message), None)
+            if forged:
+                # The first shows that a rejection takes the same path, which the others then share.
+                outcome = self.device.decaps(forged, sk, tracked=turn == 0)
+                rejection = [self.standard.rejection(forged, sk)]
+                judge(self.checker, function, outcome, rejection, _DIFFERS, f"for a changed {part}")
+
+    def _parts_of_ciphertext(self) -> Iterator[tuple[str, range]]:
+        """Ranges of bits: equal parts of each polynomial, and the end bytes of u and of v."""
+        k, du, dv = self.standard.k, self.standard.du, self.standard.dv
+        count = min(_CIPHERTEXT_PARTS * self.trials, N)
+        v_start, end = k * N * du, N * (k * du + dv)
+        for name, start, bits in [*(("u", i * N * du, du) for i in range(k)), ("v", v_start, dv)]:
+            cuts = [start + N * index // count * bits for index in range(count + 1)]
+            yield from ((name, range(low, high)) for low, high in itertools.pairwise(cuts))
+        for name, start in ("u", 0), ("u", v_start - 8), ("v", v_start), ("v", end - 8):
+            yield name, range(start, start + 8)
+
+    def refuses_a_wrong_hash(self, function: str) -> None:
+        pk, sk = self._keys()
+        ct, _ = self.standard.encaps(pk, self.rng.randbytes(32))
+        for part, start, length in (
+            ("public key", len(pk) - 32, len(pk)),
+            ("hash", len(sk) - 64, 32),
+        ):
+            for index in spread(self.rng, length, 2 * self.trials):
+                bad = with_flipped_bit(sk, 8 * (start + index) + self.rng.randrange(8))
+                outcome = self.device.decaps(ct, bad)
+                judge_error(self.checker, function, outcome, INVALID_KEY, f"for a changed {part}")
+
+    def refuses_large_values(self, function: str) -> None:
+        (pk, _), seed = self._keys(), self.rng.randbytes(32)
+        places = spread(self.rng, self.standard.k * N, _KEY_PARTS * self.trials)
+        case = "for a value of q or more"
+        for turn, index in enumerate(places):
+            bad = with_value(pk, index, 0xFFF if turn % 4 == 1 else Q)
+            outcome = getattr(self.device, function)(bad, seed)
+            judge_error(self.checker, function, outcome, INVALID_KEY, case)
+            silent = function == "encaps" or not outcome.outputs[0]
+            self.checker.expect(function, silent, f"it writes ciphertext {case}")
+
+    def stops_at_a_failed_callback(self, function: str) -> None:
+        (pk, _), seed = self._keys(), self.rng.randbytes(32)
+        log = self.device.encaps_stream(pk, seed).log
+        # The key is read once to check it, which ends with rho, and again to encrypt.
+        checked = log.find("r") + 1
+        calls_by_kind: dict[tuple[str, bool], list[int]] = {}
+        for index, kind in enumerate(log):
+            calls_by_kind.setdefault((kind, index < checked), []).append(index + 1)
+        failing = {call for calls in calls_by_kind.values() for call in (calls[0], calls[-1])}
+        case = "when a callback fails"
+        for call, error in zip(sorted(failing), itertools.cycle((1, -1, 0x100))):
+            outcome = self.device.encaps_stream(pk, seed, call, error)
+            # What was written before the error is the caller's to discard.
+            only_ss = dataclasses.replace(outcome, outputs=outcome.outputs[1:])
+            judge_error(self.checker, function, only_ss, CALLBACK_FAILED, case)
+            self.checker.expect(function, outcome.callbacks == call, f"it calls back again {case}")
+
+    def guards_its_stack(self, function: str) -> None:
+        run, _ = self._valid_case(function)
+
+        def run_with(call: Call) -> Outcome:
+            return run(dataclasses.replace(self.device, call=call))
+
+        check_stack_guard(self.checker, function, run_with)
+
+    def has_its_usual_name(self, function: str) -> None:
+        crypto_kem.check(self.checker, self.standard, function)

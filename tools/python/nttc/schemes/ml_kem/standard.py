@@ -75,6 +75,18 @@ class MlKem:
     du: int
     dv: int
 
+    @property
+    def public_key_bytes(self) -> int:
+        return self.k * POLY_BYTES + 32
+
+    @property
+    def secret_key_bytes(self) -> int:
+        return 2 * self.public_key_bytes + 32
+
+    @property
+    def ciphertext_bytes(self) -> int:
+        return 32 * (self.k * self.du + self.dv)
+
     def keypair(self, seed: bytes) -> tuple[bytes, bytes]:
         """The public and the secret key, from d and z."""
         rho, sigma = _g(seed[:32] + bytes([self.k]))
@@ -92,15 +104,21 @@ class MlKem:
 
     def decaps(self, ct: bytes, sk: bytes) -> bytes:
         """The shared secret, or the pseudorandom one of a rejected ciphertext."""
-        s_bytes, u_bytes = self.k * POLY_BYTES, 32 * self.k * self.du
+        message = self.decrypt(ct, sk)
+        secret, coins = _g(message + sk[-64:-32])
+        if self._encrypt(sk[self.k * POLY_BYTES : -64], message, coins) == ct:
+            return secret
+        return self.rejection(ct, sk)
+
+    def rejection(self, ct: bytes, sk: bytes) -> bytes:
+        return hashlib.shake_256(sk[-32:] + ct).digest(32)
+
+    def decrypt(self, ct: bytes, sk: bytes) -> bytes:
+        u_bytes = 32 * self.k * self.du
         u = [RING.ntt(poly) for poly in _decompress(ct[:u_bytes], self.du)]
         (v,) = _decompress(ct[u_bytes:], self.dv)
-        product = RING.intt(_dot(_decode(sk[:s_bytes], 12), u))
-        message = _compress(_add(v, [-x for x in product]), 1)
-        secret, coins = _g(message + sk[-64:-32])
-        if self._encrypt(sk[s_bytes:-64], message, coins) == ct:
-            return secret
-        return hashlib.shake_256(sk[-32:] + ct).digest(32)
+        product = RING.intt(_dot(_decode(sk[: self.k * POLY_BYTES], 12), u))
+        return _compress(_add(v, [-x for x in product]), 1)
 
     def _encrypt(self, pk: bytes, message: bytes, coins: bytes) -> bytes:
         y = [RING.ntt(_noise(coins, nonce, self.eta1)) for nonce in range(self.k)]

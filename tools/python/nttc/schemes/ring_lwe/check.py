@@ -1,115 +1,261 @@
 """What `nttc check` does with a Ring-LWE library.
 
-Decryption may fail by design, so a round trip proves little. Instead, the device must decrypt
-exactly as the host does, and the noise in its keys and ciphertexts must have the right size.
+Decryption may fail by design, and succeeds without any noise, so a round trip proves little. The
+check follows the seed instead: the generator must give the streams of AES, the sampler noise of
+the right distribution, and the function exactly the bytes that the host makes of that noise.
 """
 
-import math
+import functools
 import random
+import struct
+from collections.abc import Callable
 
 from nttc.checks.checker import Checker
+from nttc.checks.entry_points import (
+    Call,
+    Outcome,
+    check_stack_guard,
+    judge,
+    judge_error,
+    spread,
+    unmeasured,
+)
+from nttc.checks.header import Macros
+from nttc.layout import pack_bits, unpack_bits
+from nttc.library import Library
+from nttc.schemes.ring_lwe import generator
+from nttc.schemes.ring_lwe.device import Device
 from nttc.schemes.ring_lwe.host import RingLwe
-from nttc.simulator import Buffer
+from nttc.schemes.ring_lwe.noise import Distribution
+from nttc.simulator import CallResult
 
-# How far a root mean square may lie from its expected value, in its own standard deviations.
-_TOLERANCE = 8
+MALFORMED, AES_UNIT_FAILED = -1, -2
+SEED_BYTES = 32
 
+# Each polynomial's stream has its index here.
+_STREAMS = ("r1", "r2", "e1", "e2", "e3")
+_DRAWS = {"keypair": _STREAMS[:2], "encrypt": _STREAMS[2:]}
+# The samples of each polynomial, for each trial: from no fewer and no more calls than these.
+_SAMPLES, _FEWEST_CALLS, _MOST_CALLS = 2048, 2, 64
+# The places at which a value is made malformed, for each trial.
+_PLACES = 8
 
-class _Device:
-    """The library's three functions. Each must succeed, and leave no secret on the stack."""
-
-    def __init__(self, checker: Checker, host: RingLwe) -> None:
-        self._checker = checker
-        self._host = host
-
-    def _call(self, function: str, *arguments: Buffer) -> None:
-        result = self._checker.call(function, *arguments)
-        self._checker.expect(function, result.value == 0, "returns an error for valid input")
-        self._checker.expect(function, not result.secret_stack_bytes, "leaves secrets on the stack")
-
-    def _seed(self) -> Buffer:
-        return _secret(self._checker.rng.randbytes(32))
-
-    def keypair(self) -> tuple[bytes, bytes]:
-        pk, sk = Buffer(self._host.public_key_bytes), Buffer(self._host.secret_key_bytes)
-        self._call("keypair", pk, sk, self._seed())
-        return bytes(pk.data), bytes(sk.data)
-
-    def encrypt(self, message: bytes, pk: bytes) -> bytes:
-        ct = Buffer(self._host.ciphertext_bytes)
-        self._call("encrypt", ct, _secret(message), _public(pk), self._seed())
-        return bytes(ct.data)
-
-    def decrypt(self, ct: bytes, sk: bytes) -> bytes:
-        message = Buffer(self._host.message_bytes)
-        self._call("decrypt", message, _public(ct), _secret(sk))
-        return bytes(message.data)
+Noise = dict[str, list[int]]
 
 
-def _secret(data: bytes) -> Buffer:
-    return Buffer(data, secret=True, writable=False)
+def source(library: Library) -> str:
+    return ""
 
 
-def _public(data: bytes) -> Buffer:
-    return Buffer(data, writable=False)
+def headers(library: Library) -> list[str]:
+    return []
 
 
-def _has_variance(values: list[int], variance: float) -> bool:
-    """Narrow noise is mostly zeros, so its squares scatter more than a Gaussian's."""
-    ratio = sum(value * value for value in values) / len(values) / variance
-    scatter = math.sqrt(max(2, 1 / variance) / len(values)) / 2
-    return abs(math.sqrt(ratio) - 1) < _TOLERANCE * scatter
+def macros(library: Library) -> Macros:
+    host = RingLwe(library.spec)
+    values = {
+        "PUBLICKEYBYTES": host.public_key_bytes,
+        "SECRETKEYBYTES": host.secret_key_bytes,
+        "CIPHERTEXTBYTES": host.ciphertext_bytes,
+        "MESSAGEBYTES": host.message_bytes,
+        "ERROR_MALFORMED": MALFORMED,
+        "ERROR_AES_UNIT": AES_UNIT_FAILED,
+    }
+    return {f"{library.name.upper()}_{key}": value for key, value in values.items()}
 
 
-def _exchange(checker: Checker, host: RingLwe) -> None:
-    device = _Device(checker, host)
-    spec, facts = checker.library.spec, checker.library.facts
-    variance = facts["noise_variance"]
-    step = 1 << host.drop_bits
-    samples: list[int] = []
-    for _ in range(checker.trials):
-        pk, sk = device.keypair()
-        r1, r2 = host.key_noise(pk, sk)
-        samples += r1 + r2
-        within_tail = max(map(abs, r1 + r2)) <= facts["tail"]
-        checker.expect("keypair", within_tail, "the public key is not r1 - a r2 with small r1, r2")
-
-        message = checker.rng.randbytes(host.message_bytes)
-        ours = device.encrypt(message, pk)
-        deviation = math.sqrt(max(variance, 1) * (1 + sum(value * value for value in r1 + r2)))
-        # A wrong ciphertext leaves noise that is spread over all residues.
-        noise = host.decryption_noise(ours, sk, message)
-        spread = math.sqrt(sum(value * value for value in noise) / len(noise))
-        allowed = deviation * (1 + _TOLERANCE / math.sqrt(spec.n)) + step // 2
-        checker.expect("encrypt", spread <= allowed, "the ciphertext does not hold the message")
-
-        for ct in ours, host.encrypt(message, pk):
-            same = device.decrypt(ct, sk) == host.decrypt(ct, sk)
-            checker.expect("decrypt", same, "the message differs from the reference's")
-    checker.expect("keypair", _has_variance(samples, variance), "the noise has the wrong variance")
-
-
-def _refuse_malformed(checker: Checker, host: RingLwe) -> None:
-    def refuses(function: str, output_bytes: int, *inputs: bytes) -> None:
-        output = Buffer(b"\xa5" * output_bytes)
-        result = checker.call(function, output, *map(_public, inputs), measure=False)
-        refused = result.value != 0 and not any(output.data)
-        checker.expect(function, refused, "a value of q or more gives no error and zeroed output")
-
-    pk, sk = host.keypair()
-    message = bytes(host.message_bytes)
-    ct = host.encrypt(message, pk)
-    refuses("encrypt", len(ct), message, pk[:-4] + b"\xff" * 4, bytes(32))
-    refuses("decrypt", len(message), b"\xff" * 4 + ct[4:], sk)
-    refuses("decrypt", len(message), ct, sk[:-4] + b"\xff" * 4)
+def measure(checker: Checker) -> None:
+    checks = _Checks(checker)
+    for function in checks.functions:
+        with checker.part(function):
+            for _ in range(checks.trials):
+                checks.valid_call(function)(Device(checks.host, checker.call))
 
 
 def check(checker: Checker) -> None:
-    if not checker.library.facts["constant_time"]:
-        checker.allow_variable_time("rlwe_knuth_yao", 'the spec chose sampler = "knuth-yao"')
-    host = RingLwe(checker.library.spec, random.Random(checker.rng.getrandbits(64)))
-    try:
-        _exchange(checker, host)
-    except ValueError as error:
-        checker.expect("library", False, f"the reference refuses the device's output: {error}")
-    _refuse_malformed(checker, host)
+    checks = _Checks(checker)
+    for function in checks.functions:
+        parts = [
+            checks.decrypts if function == "decrypt" else checks.follows_the_seed,
+            checks.allows_overlap,
+            checks.refuses_malformed_input,
+            checks.reports_a_failed_aes_unit,
+            checks.guards_its_stack,
+        ]
+        for part in parts:
+            with checker.part(function, part.__name__):
+                part(function)
+
+
+class _Checks:
+    def __init__(self, checker: Checker) -> None:
+        self.checker = checker
+        self.rng = checker.rng
+        self.spec = checker.library.spec
+        self.scheme = self.spec.scheme or {}
+        self.trials = max(checker.trials, 1)
+        self.host = RingLwe(self.spec, random.Random(0))
+        self.device = Device(self.host, unmeasured(checker))
+        self.functions = [f for f in ("keypair", "encrypt", "decrypt") if checker.exports(f)]
+        self.bits = self.spec.q.bit_length()
+        self.pk, self.sk = self.host.keypair()
+        self.sampler = f"{self.spec.name}_rlwe_{self.scheme['sampler'].replace('-', '_')}"
+        if self.scheme["sampler"] == "knuth-yao":
+            checker.allow_variable_time(self.sampler, 'the spec chose sampler = "knuth-yao"')
+
+    def valid_call(self, function: str) -> Callable[[Device], Outcome]:
+        seed, message = self.rng.randbytes(SEED_BYTES), self._message()
+        if function == "keypair":
+            return lambda device: device.keypair(seed)
+        if function == "encrypt":
+            return lambda device: device.encrypt(message, self.pk, seed)
+        ct = self.host.encrypt(message, self.pk)
+        return lambda device: device.decrypt(ct, self.sk)
+
+    def follows_the_seed(self, function: str) -> None:
+        checker, n = self.checker, self.spec.n
+        symbols = {self.sampler: n, f"{self.spec.name}_prng_next": 16}
+        watch = {symbol: size for symbol, size in symbols.items() if checker.has(symbol)}
+        calls = self.trials * min(max(_SAMPLES // n, _FEWEST_CALLS), _MOST_CALLS)
+        drawn: list[Noise] = []
+        for index in range(calls):
+            call = functools.partial(checker.call, measure=index < self.trials, watch=watch)
+            seed = self.rng.randbytes(SEED_BYTES)
+            run = self._keypair if function == "keypair" else self._encrypt
+            if noise := run(Device(self.host, call), seed):
+                drawn.append(noise)
+        if drawn:
+            by_name = {name: [noise[name] for noise in drawn] for name in _DRAWS[function]}
+            for fault in Distribution(self.scheme).faults(by_name):
+                checker.expect(function, False, fault)
+
+    def _keypair(self, device: Device, seed: bytes) -> Noise | None:
+        outcome = device.keypair(seed)
+        noise = self._noise_of("keypair", seed, outcome.result)
+        # The device draws -r2.
+        keys = noise and self.host.keypair_from(noise["r1"], [-value for value in noise["r2"]])
+        wrong = "the public key is not r1 - a r2, or the secret key not r2, for the noise it drew"
+        judge(self.checker, "keypair", outcome, keys or None, wrong)
+        if noise or outcome.result.value:
+            return noise
+        try:
+            return dict(zip(_DRAWS["keypair"], self.host.key_noise(*outcome.outputs), strict=True))
+        except ValueError:
+            return None
+
+    def _encrypt(self, device: Device, seed: bytes) -> Noise | None:
+        # Any well-formed key must work, and honest ones seldom hold extreme values.
+        message, pk = self._message(), self._well_formed()
+        outcome = device.encrypt(message, pk, seed)
+        noise = self._noise_of("encrypt", seed, outcome.result)
+        ct = [self.host.encrypt_with(message, pk, **noise)] if noise else None
+        wrong = "the ciphertext does not hold the message under the noise that it drew"
+        judge(self.checker, "encrypt", outcome, ct, wrong)
+        return noise
+
+    def _noise_of(self, function: str, seed: bytes, result: CallResult) -> Noise | None:
+        """What the sampler gave, if it read each polynomial's own stream, and nothing else."""
+        names = _DRAWS[function]
+        noise: Noise = {}
+        blocks, draws = b"", 0
+        for seen in result.observations:
+            if seen.symbol != self.sampler:
+                blocks += seen.after
+                continue
+            for name in (name for name in names if name not in noise):
+                number, count = _STREAMS.index(name), max(len(blocks) // 16, 1)
+                if blocks == generator.stream(self.scheme["prng"], seed, number, count):
+                    noise[name] = list(struct.unpack(f"{self.spec.n}b", seen.after))
+                    break
+            blocks, draws = b"", draws + 1
+        expect = functools.partial(self.checker.expect, function)
+        expect(draws == len(names), f"it draws {draws} polynomials of noise, and not {len(names)}")
+        for name in names:
+            expect(name in noise, f"the noise {name} does not come from its own stream of the seed")
+        tail = self.checker.library.facts["tail"]
+        for name, values in noise.items():
+            expect(max(map(abs, values)) <= tail, f"the noise {name} exceeds its tail of {tail}")
+        return noise if len(noise) == len(names) else None
+
+    def decrypts(self, function: str) -> None:
+        wrong = "the message differs from the reference's"
+        for _ in range(self.trials):
+            pk, sk = self.host.keypair()
+            ct = self.host.encrypt(self._message(), pk)
+            outcome = Device(self.host, self.checker.call).decrypt(ct, sk)
+            judge(self.checker, function, outcome, [self.host.decrypt(ct, sk)], wrong)
+        # Here a message is near no encoding, so that a change to any part of ct shows in it.
+        for _ in range(4 * self.trials):
+            ct = self._well_formed() + self._well_formed(self.host.drop_bits)
+            sk = self._well_formed()
+            outcome = self.device.decrypt(ct, sk)
+            judge(self.checker, function, outcome, [self.host.decrypt(ct, sk)], wrong)
+
+    def allows_overlap(self, function: str) -> None:
+        outputs, inputs = {
+            "keypair": (("pk", "sk"), ("seed",)),
+            "encrypt": (("ct",), ("m", "pk", "seed")),
+            "decrypt": (("m",), ("ct", "sk")),
+        }[function]
+        run = self.valid_call(function)
+        apart = run(self.device).outputs
+        for i, output in enumerate(outputs):
+            for j, given in enumerate(inputs):
+                outcome = run(Device(self.host, self.device.call, overlap=(i, j)))
+                case = f"when {output} starts at {given}"
+                judge(self.checker, function, outcome, apart, "its output changes", case)
+
+    def refuses_malformed_input(self, function: str) -> None:
+        device, seed, message = self.device, self.rng.randbytes(SEED_BYTES), self._message()
+        ct = self.host.encrypt(message, self.pk)
+        c1, c2 = ct[: len(self.pk)], ct[len(self.pk) :]
+        if function == "encrypt":
+            self._refuses(function, "pk", self.pk, lambda bad: device.encrypt(message, bad, seed))
+        elif function == "decrypt":
+            self._refuses(function, "sk", self.sk, lambda bad: device.decrypt(ct, bad))
+            self._refuses(function, "c1", c1, lambda bad: device.decrypt(bad + c2, self.sk))
+            self._refuses(function, "c2", c2, lambda bad: device.decrypt(c1 + bad, self.sk))
+
+    def _refuses(
+        self, function: str, part: str, good: bytes, run: Callable[[bytes], Outcome]
+    ) -> None:
+        dropped = self.host.drop_bits if part == "c2" else 0
+        bits, n = self.bits - dropped, self.spec.n
+        least, most = -(-self.spec.q >> dropped), 2**bits - 1
+        if least > most:
+            return
+        values = unpack_bits(good, bits, n)
+        for turn, index in enumerate(spread(self.rng, n, _PLACES * self.trials)):
+            bad = [*values[:index], most if turn % 4 == 1 else least, *values[index + 1 :]]
+            case = f"for a value of q or more in {part}"
+            judge_error(self.checker, function, run(pack_bits(bad, bits)), MALFORMED, case)
+
+    def reports_a_failed_aes_unit(self, function: str) -> None:
+        if self.scheme["prng"] != "aes128-hw" or function == "decrypt":
+            return
+        run = self.valid_call(function)
+        blocks = run(self.device).result.aes_blocks
+        self.checker.expect(function, blocks > 0, "it does not use the AES unit")
+        # Twice as many parts as polynomials put a failure in the stream of each.
+        for block in spread(self.rng, blocks, 2 * len(_DRAWS[function])) if blocks else ():
+            call = functools.partial(self.device.call, failing_aes_block=block + 1)
+            outcome = run(Device(self.host, call))
+            judge_error(self.checker, function, outcome, AES_UNIT_FAILED, "when the AES unit fails")
+
+    def guards_its_stack(self, function: str) -> None:
+        run = self.valid_call(function)
+
+        def run_with(call: Call) -> Outcome:
+            return run(Device(self.host, call))
+
+        check_stack_guard(self.checker, function, run_with)
+
+    def _message(self) -> bytes:
+        return self.rng.randbytes(self.host.message_bytes)
+
+    def _well_formed(self, dropped: int = 0) -> bytes:
+        q, rng = self.spec.q, self.rng
+        values = rng.choices(range(q), k=self.spec.n)
+        for index in rng.sample(range(self.spec.n), self.spec.n // 4):
+            values[index] = rng.choice((0, q - 1))
+        return pack_bits([value >> dropped for value in values], self.bits - dropped)

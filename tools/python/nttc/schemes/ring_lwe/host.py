@@ -52,18 +52,34 @@ class RingLwe:
 
     def keypair(self) -> tuple[bytes, bytes]:
         """A new public key and its secret key."""
-        r1, r2 = self._ring.ntt(self._noise()), self._ring.ntt(self._noise())
+        return self.keypair_from(self._noise(), self._noise())
+
+    def keypair_from(self, r1: Sequence[int], r2: Sequence[int]) -> tuple[bytes, bytes]:
+        """The keys that given noise makes."""
+        r1, r2 = self._ring.ntt(r1), self._ring.ntt(r2)
         p = self._add(r1, [-value for value in self._ring.mul_ntt(self.shared_polynomial, r2)])
         return pack_bits(p, self._bits), pack_bits(r2, self._bits)
 
     def encrypt(self, message: bytes, public_key: bytes) -> bytes:
         """Raises ValueError for a wrong length, or a key with a value of q or more."""
+        e1, e2, e3 = (self._noise() for _ in range(3))
+        return self.encrypt_with(message, public_key, e1, e2, e3)
+
+    def encrypt_with(
+        self,
+        message: bytes,
+        public_key: bytes,
+        e1: Sequence[int],
+        e2: Sequence[int],
+        e3: Sequence[int],
+    ) -> bytes:
+        """The ciphertext that given noise makes."""
         _require_length("message", message, self.message_bytes)
         p = self._read_key("public key", public_key)
         ring = self._ring
-        e1 = ring.ntt(self._noise())
-        c1 = self._add(ring.mul_ntt(self.shared_polynomial, e1), ring.ntt(self._noise()))
-        payload = self._add(self._noise(), self._encode(message))
+        e1 = ring.ntt(e1)
+        c1 = self._add(ring.mul_ntt(self.shared_polynomial, e1), ring.ntt(e2))
+        payload = self._add(e3, self._encode(message))
         if self.drop_bits:
             whole = self._add(ring.intt(ring.mul_ntt(p, e1)), payload)
             c2 = [value >> self.drop_bits for value in whole]
