@@ -35,6 +35,7 @@ std::string listParameters(const Spec &spec, const Library &library) {
   word("optimize", nameOf(spec.optimizeSize, kOptimizeNames));
   word("tables", nameOf(spec.farTables, kTablesNames));
   std::vector<std::string> exports;
+  exports.reserve(library.exports.size());
   for (const Export &each : library.exports)
     exports.push_back('"' + each.name + '"');
   if (spec.exports)
