@@ -54,7 +54,7 @@ void writeFiles(const Spec &spec, Library &library) {
     files[stem + "_self_test.c"] = writeSelfTest(spec);
   if (sketchHeader(spec) != spec.name + ".h")
     files["src/" + sketchHeader(spec)] = runtimeFile(spec, "library/header_sketch.h.in");
-  files.merge(writeBuildFiles(spec, files));
+  files.merge(writeBuildFiles(spec, library));
 }
 
 } // namespace

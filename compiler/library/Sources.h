@@ -23,7 +23,7 @@ std::string writeSelfTest(const Spec &spec);
 /// What a scheme adds.
 Files writeSchemeFiles(const Spec &spec, const SchemePlan &plan);
 
-/// What Make, CMake, Arduino and PlatformIO need to build `files`, and the examples.
-Files writeBuildFiles(const Spec &spec, const Files &files);
+/// What Make, CMake, Arduino and PlatformIO need to build the library's files, and the examples.
+Files writeBuildFiles(const Spec &spec, const Library &library);
 
 } // namespace nttc

@@ -1,16 +1,32 @@
 #include "nttc_name_kem_sampling.h"
 
+#include "nttc_name_macros.h"
+
+SEPARATE(nttc_name_kem_multiply_block)
 void nttc_name_kem_multiply_block(nttc_name_kem_workspace *work, uint8_t block) {
   const nttc_name_coeff *values = work->buffer.block.values;
   nttc_name_poly *sum = &work->sum;
-  if (work->packed_factor)
-    nttc_name_kem_mul_packed_add(sum, values, work->packed_factor, sum, block);
-  else if (work->factor == sum)
+  /* A library has only the kernels that its exports need. */
+  switch (work->times) {
+#if KEM_ENCRYPTS
+  case KEM_TIMES_SUM:
     nttc_name_kem_mul(sum, values, sum, block);
-  else
-    nttc_name_kem_mul_add(sum, values, work->factor, sum, block);
+    break;
+#endif
+#if NTTC_NAME_EXPORTS_DECAPS || NTTC_NAME_EXPORTS_ENCAPS_STREAM
+  case KEM_TIMES_POLY:
+    nttc_name_kem_mul_add(sum, values, work->factor.poly, sum, block);
+    break;
+#endif
+#if NTTC_NAME_EXPORTS_KEYPAIR || NTTC_NAME_EXPORTS_ENCAPS || NTTC_NAME_EXPORTS_DECAPS
+  case KEM_TIMES_PACKED:
+    nttc_name_kem_mul_packed_add(sum, values, work->factor.packed, sum, block);
+    break;
+#endif
+  }
 }
 
+SEPARATE(nttc_name_kem_multiply_entry)
 void nttc_name_kem_multiply_entry(nttc_name_kem_workspace *work, const uint8_t *rho, uint8_t first,
                                   uint8_t second) {
   const uint8_t position[2] = {first, second};
@@ -41,6 +57,7 @@ void nttc_name_kem_multiply_entry(nttc_name_kem_workspace *work, const uint8_t *
   }
 }
 
+SEPARATE(nttc_name_kem_start_noise)
 void nttc_name_kem_start_noise(nttc_name_kem_workspace *work, uint8_t nonce) {
   nttc_name_keccak_start(&work->sponge, SHAKE256_RATE);
   nttc_name_keccak_absorb(&work->sponge, work->noise_seed, KEM_SEED_LANES);
@@ -77,6 +94,7 @@ static void binomial_3(int8_t *noise, const uint8_t *bytes) {
   }
 }
 
+SEPARATE(nttc_name_kem_next_noise)
 void nttc_name_kem_next_noise(nttc_name_kem_workspace *work, uint8_t eta) {
   const uint8_t lanes = (uint8_t)(eta * (KEM_PIECE_VALUES / 4 / KECCAK_LANE_BYTES));
   nttc_name_keccak_squeeze(&work->sponge, work->buffer.piece.bytes, lanes);
@@ -86,6 +104,7 @@ void nttc_name_kem_next_noise(nttc_name_kem_workspace *work, uint8_t eta) {
     binomial_2(work->buffer.piece.noise, work->buffer.piece.bytes);
 }
 
+SEPARATE(nttc_name_kem_transformed_noise)
 void nttc_name_kem_transformed_noise(nttc_name_kem_workspace *work, nttc_name_poly *r,
                                      uint8_t nonce) {
   nttc_name_kem_start_noise(work, nonce);

@@ -2,17 +2,29 @@
 #ifndef NTTC_NAME_KEM_SAMPLING_H
 #define NTTC_NAME_KEM_SAMPLING_H
 
-#include "nttc_name_keccak.h"
+/* This comes first, since it takes a macro of the public header away. */
 #include "nttc_name_kem_parameters.h"
+
+#include "nttc_name_keccak.h"
 
 enum { KEM_SEED_LANES = KEM_SEED_BYTES / KECCAK_LANE_BYTES };
 
+/* What blocks are multiplied by. */
+enum {
+  /* `sum` itself, which the product replaces. */
+  KEM_TIMES_SUM,
+  /* `factor.poly` or `factor.packed`, and the product is added to `sum`. */
+  KEM_TIMES_POLY,
+  KEM_TIMES_PACKED,
+};
+
 /* What every operation works in. Small members come first, where ldd reaches them. */
 typedef struct {
-  /* What blocks are multiplied by: `packed_factor`, or `factor` where that is null. The product is
-     added to `sum`, unless `factor` is `sum` itself, which it then replaces. */
-  const uint8_t *packed_factor;
-  const nttc_name_poly *factor;
+  uint8_t times;
+  union {
+    const nttc_name_poly *poly;
+    const uint8_t *packed;
+  } factor;
   uint8_t noise_seed[KEM_SEED_BYTES];
   union {
     uint8_t seed[KEM_SEED_BYTES];
@@ -23,7 +35,7 @@ typedef struct {
     } block;
     struct {
       int8_t noise[KEM_PIECE_VALUES];
-      uint8_t bytes[KEM_U_PIECE_BYTES];
+      uint8_t bytes[KEM_PIECE_VALUES / 4 * KEM_ETA1];
     } piece;
   } buffer;
   nttc_name_sponge sponge;

@@ -3,13 +3,14 @@
    This file only moves pointers: kernels and assembly touch every secret byte, so no C compiler
    can add a branch on one, or leave one in a frame. Each function wipes its own buffers, and the
    stack that its callees used. It wipes the stack first: as the last call, that could become a
-   jump from a shallower frame. */
+   jump from a shallower frame. A public function only sees that the stack has room. */
 
 #include "nttc_name_kernels.h"
 #include "nttc_name_macros.h"
 #include "nttc_name_prng.h"
 #include "nttc_name_rlwe_params.h"
 #include "nttc_name_secret.h"
+#include "nttc_name_stack.h"
 
 #include <stddef.h>
 
@@ -30,6 +31,7 @@
 #define WIRE(bytes) ((void *)(bytes))
 #define CONST_WIRE(bytes) ((const void *)(bytes))
 
+#if NTTC_NAME_EXPORTS_KEYPAIR || NTTC_NAME_EXPORTS_ENCRYPT
 void NTTC_NAME_RLWE_SAMPLER(int8_t *noise, nttc_name_prng *prng);
 
 /* Each polynomial has its own stream, so a seed that a key pair had gives no noise twice. */
@@ -78,13 +80,13 @@ static SEPARATE(rlwe_sample_message) void sample_message(nttc_name_poly *r, nois
   nttc_name_secret_wipe(chunk, sizeof chunk);
 }
 
-#define sample_ntt(r, source, stream) sample_message(r, source, stream, NULL)
+#define sample_transform(r, source, stream) sample_message(r, source, stream, NULL)
 
 #else
 
 /* r = ntt(noise) */
-static SEPARATE(rlwe_sample_ntt) void sample_ntt(nttc_name_poly *r, noise_source *source,
-                                                 uint8_t stream) {
+static SEPARATE(rlwe_sample_transform) void sample_transform(nttc_name_poly *r,
+                                                             noise_source *source, uint8_t stream) {
   int8_t noise[N];
   sample(noise, source, stream);
   nttc_name_rlwe_noise_ntt(r, noise);
@@ -92,7 +94,7 @@ static SEPARATE(rlwe_sample_ntt) void sample_ntt(nttc_name_poly *r, noise_source
   nttc_name_secret_wipe(noise, sizeof noise);
 }
 
-#if !DROP_BITS
+#if NTTC_NAME_EXPORTS_ENCRYPT && !DROP_BITS
 /* r = ntt(noise + encode(m)) */
 static SEPARATE(rlwe_sample_message) void sample_message(nttc_name_poly *r, noise_source *source,
                                                          uint8_t stream, const uint8_t *m) {
@@ -107,8 +109,9 @@ static SEPARATE(rlwe_sample_message) void sample_message(nttc_name_poly *r, nois
 #endif
 
 #endif
+#endif
 
-#if DROP_BITS
+#if NTTC_NAME_EXPORTS_ENCRYPT && DROP_BITS
 /* c2 = truncate(intt(p e1) + e3 + encode(m)) */
 static SEPARATE(rlwe_write_c2) void write_c2(uint8_t *c2, nttc_name_poly *work, const uint8_t *m,
                                              const uint8_t *pk, const nttc_name_poly *e1,
@@ -128,6 +131,7 @@ static SEPARATE(rlwe_write_c2) void write_c2(uint8_t *c2, nttc_name_poly *work, 
 }
 #endif
 
+#if NTTC_NAME_EXPORTS_ENCRYPT || NTTC_NAME_EXPORTS_DECRYPT
 /* Whether a range check set any bit. For a well-formed key none is set, so they tell nothing. */
 static SEPARATE(rlwe_any) uint8_t any(const uint8_t *bits) {
   uint8_t found = 0;
@@ -136,6 +140,7 @@ static SEPARATE(rlwe_any) uint8_t any(const uint8_t *bits) {
     found |= bits[i];
   return found;
 }
+#endif
 
 /* WORK is a polynomial to compute in: the output that it is bound for, where that can hold one. */
 #if IN_PLACE
@@ -144,7 +149,9 @@ static SEPARATE(rlwe_any) uint8_t any(const uint8_t *bits) {
 #define WORK(output, spare) (&(spare))
 #endif
 
-SEPARATE(keypair) int nttc_name_keypair(uint8_t *pk, uint8_t *sk, const uint8_t seed[32]) {
+#if NTTC_NAME_EXPORTS_KEYPAIR
+SEPARATE(rlwe_keypair)
+static int keypair_in_frame(uint8_t *pk, uint8_t *sk, const uint8_t *seed) {
   struct {
     noise_source source;
 #if !IN_PLACE
@@ -157,8 +164,8 @@ SEPARATE(keypair) int nttc_name_keypair(uint8_t *pk, uint8_t *sk, const uint8_t 
 
   /* The noise is symmetric, so drawing -r2 lets p = r1 - a r2 use the kernel that c1 uses. */
   open_source(&own.source, seed);
-  sample_ntt(r1, &own.source, STREAM_R1);
-  sample_ntt(minus_r2, &own.source, STREAM_R2);
+  sample_transform(r1, &own.source, STREAM_R1);
+  sample_transform(minus_r2, &own.source, STREAM_R2);
   nttc_name_rlwe_mul_a(WIRE(pk), minus_r2, r1);
   nttc_name_rlwe_negate(WIRE(sk), minus_r2);
   if (own.source.failed) {
@@ -171,8 +178,17 @@ SEPARATE(keypair) int nttc_name_keypair(uint8_t *pk, uint8_t *sk, const uint8_t 
   return status;
 }
 
-SEPARATE(encrypt)
-int nttc_name_encrypt(uint8_t *ct, const uint8_t *m, const uint8_t *pk, const uint8_t seed[32]) {
+SEPARATE(nttc_name_keypair)
+int nttc_name_keypair(uint8_t *pk, uint8_t *sk, const uint8_t seed[32]) {
+  if (stack_is_short_of(NTTC_NAME_KEYPAIR_STACK_BYTES))
+    return nttc_name_stack_refuse(pk, POLY_BYTES, sk, POLY_BYTES);
+  return keypair_in_frame(pk, sk, seed);
+}
+#endif
+
+#if NTTC_NAME_EXPORTS_ENCRYPT
+SEPARATE(rlwe_encrypt)
+static int encrypt_in_frame(uint8_t *ct, const uint8_t *m, const uint8_t *pk, const uint8_t *seed) {
   struct {
     noise_source source;
     nttc_name_poly e1;
@@ -187,7 +203,7 @@ int nttc_name_encrypt(uint8_t *ct, const uint8_t *m, const uint8_t *pk, const ui
   nttc_name_rlwe_exceeds(bits, pk);
   if (!any(bits)) {
     open_source(&own.source, seed);
-    sample_ntt(&own.e1, &own.source, STREAM_E1);
+    sample_transform(&own.e1, &own.source, STREAM_E1);
     /* c2 comes first, so `ct` may be the buffer that holds the key or the message. */
 #if DROP_BITS
     write_c2(c2, WORK(ct, own.work), m, pk, &own.e1, &own.source);
@@ -195,7 +211,7 @@ int nttc_name_encrypt(uint8_t *ct, const uint8_t *m, const uint8_t *pk, const ui
     sample_message(WORK(c2, own.work), &own.source, STREAM_E3, m);
     nttc_name_rlwe_mask(WIRE(c2), CONST_WIRE(pk), &own.e1, WORK(c2, own.work));
 #endif
-    sample_ntt(WORK(ct, own.work), &own.source, STREAM_E2);
+    sample_transform(WORK(ct, own.work), &own.source, STREAM_E2);
     nttc_name_rlwe_mul_a(WIRE(ct), &own.e1, WORK(ct, own.work));
     status = own.source.failed ? NTTC_NAME_ERROR_AES_UNIT : 0;
   }
@@ -206,7 +222,17 @@ int nttc_name_encrypt(uint8_t *ct, const uint8_t *m, const uint8_t *pk, const ui
   return status;
 }
 
-SEPARATE(decrypt) int nttc_name_decrypt(uint8_t *m, const uint8_t *ct, const uint8_t *sk) {
+SEPARATE(nttc_name_encrypt)
+int nttc_name_encrypt(uint8_t *ct, const uint8_t *m, const uint8_t *pk, const uint8_t seed[32]) {
+  if (stack_is_short_of(NTTC_NAME_ENCRYPT_STACK_BYTES))
+    return nttc_name_stack_refuse(ct, NTTC_NAME_CIPHERTEXTBYTES, NULL, 0);
+  return encrypt_in_frame(ct, m, pk, seed);
+}
+#endif
+
+#if NTTC_NAME_EXPORTS_DECRYPT
+SEPARATE(rlwe_decrypt)
+static int decrypt_in_frame(uint8_t *m, const uint8_t *ct, const uint8_t *sk) {
   nttc_name_poly work;
   const uint8_t *c2 = ct + POLY_BYTES;
   uint8_t *bits = (uint8_t *)&work;
@@ -240,3 +266,11 @@ SEPARATE(decrypt) int nttc_name_decrypt(uint8_t *m, const uint8_t *ct, const uin
   nttc_name_secret_wipe(&work, sizeof work);
   return malformed ? NTTC_NAME_ERROR_MALFORMED : 0;
 }
+
+SEPARATE(nttc_name_decrypt)
+int nttc_name_decrypt(uint8_t *m, const uint8_t *ct, const uint8_t *sk) {
+  if (stack_is_short_of(NTTC_NAME_DECRYPT_STACK_BYTES))
+    return nttc_name_stack_refuse(m, MESSAGE_BYTES, NULL, 0);
+  return decrypt_in_frame(m, ct, sk);
+}
+#endif

@@ -61,8 +61,8 @@ def build_sketch(sketch, board, work):
         *("-fqbn", f"arduino:avr:{board}", "-libraries", sketch.parents[3], "-build-path", build),
         sketch,
     )
-    # Arduino's own core has warnings.
+    # Arduino's own core and libraries have warnings.
     assert [
-        line for line in log.splitlines() if "warning" in line.lower() and "/cores/" not in line
+        line for line in log.splitlines() if "warning" in line.lower() and "/hardware/" not in line
     ] == []
     return build / f"{sketch.name}.elf"

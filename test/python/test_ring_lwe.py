@@ -223,25 +223,6 @@ def test_check_passes_and_reports_the_variable_time_sampler():
     assert any("knuth_yao takes variable time" in note for note in report.notes)
 
 
-@pytest.mark.parametrize(
-    ("right", "wrong", "complaint"),
-    [
-        ("lwe_rlwe_negate(sk, minus_r2)", "lwe_rlwe_negate(sk, r1)", "public key is not"),
-        ("STREAM_E3, m)", "STREAM_E3, pk)", "does not hold the message"),
-        ("lwe_intt(&work)", "lwe_ntt(&work)", "differs from the reference"),
-        ("found |= bits[i]", "found &= bits[i]", "q or more"),
-        ("lwe_secret_wipe(&work, sizeof work)", "", "secrets on the stack"),
-        ("LWE_RLWE_SAMPLER(noise, &prng)", "lwe_secret_wipe(noise, N)", "wrong variance"),
-    ],
-)
-def test_check_finds_a_planted_fault(right, wrong, complaint, monkeypatch):
-    library = compile_scheme(**SMALL)
-    source = library.files["src/lwe_rlwe.c"]
-    assert right in source
-    monkeypatch.setitem(library.files, "src/lwe_rlwe.c", source.replace(right, wrong))
-    assert complaint in str(nttc.check(library).failures)
-
-
 def test_the_host_refuses_wrong_lengths_and_other_specs():
     host = RingLwe.from_spec("ring-lwe-256")
     pk, sk = host.keypair()

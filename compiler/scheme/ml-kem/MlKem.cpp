@@ -1,7 +1,9 @@
 // ML-KEM (FIPS 203): the kernels that runtime/ml-kem calls, and its place in a library.
 #include "compiler/scheme/ml-kem/MlKem.h"
 
+#include "compiler/library/Names.h"
 #include "compiler/library/Runtime.h"
+#include "compiler/scheme/StackGuard.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -18,10 +20,13 @@ constexpr unsigned kBlockValues = 16;
 /// The fewest values whose noise is whole lanes of SHAKE when eta is 3.
 constexpr unsigned kPieceValues = 32;
 
-/// Bounds on the C and assembly as avr-gcc -Os builds them, which the tests hold: their flash, and
-/// their stack apart from polynomials.
-constexpr unsigned kRuntimeFlashBytes = 7800;
-constexpr unsigned kRuntimeStackBytes = 740;
+/// The structures in runtime/ml-kem, apart from polynomials: a workspace, and what an encryption
+/// adds to it.
+constexpr unsigned kWorkspaceBytes = 302;
+constexpr unsigned kEncryptionBytes = 47;
+/// The permutation is every function's deepest call. Kernels and callbacks begin this much higher.
+constexpr unsigned kPermutationStackBytes = 235;
+constexpr unsigned kRoomForKernels = 160;
 
 struct ParameterSet {
   llvm::StringRef kind;
@@ -100,32 +105,59 @@ std::vector<PublicFunction> publicFunctions(const Spec &spec, const ParameterSet
                                    "kem_compress_u", "kem_compress_v"});
     return kernels;
   };
-  const unsigned common = kRuntimeStackBytes + spec.polyBytes();
-  const unsigned cached = common + (set.cachedPolys * kPackedPolyBytes);
-  return {{.name = "keypair",
-           .kernels = {"ntt", "kem_from_noise", "kem_pack", "kem_mul_packed_add"},
-           .stackBytes = common,
-           .bufferBytes = set.publicKeyBytes() + set.secretKeyBytes() + (2 * kSeedBytes)},
-          {.name = "encaps",
-           .kernels = encrypting({"kem_find_unreduced", "kem_pack", "kem_mul_packed_add"}),
-           .stackBytes = cached,
-           .bufferBytes = set.publicKeyBytes() + set.ciphertextBytes() + kSeedBytes},
-          {.name = "decaps",
-           .kernels = encrypting(
-               {"kem_decompress_u", "kem_mul_add", "kem_decode", "kem_pack", "kem_mul_packed_add"}),
-           .stackBytes = cached,
-           .bufferBytes = set.secretKeyBytes() + set.ciphertextBytes() + kSeedBytes},
-          {.name = "encaps_stream",
-           .kernels = encrypting({"kem_find_unreduced", "kem_mul_add"}),
-           .stackBytes = common + spec.polyBytes(),
-           .bufferBytes = kSeedBytes}};
+  const unsigned workspace = kWorkspaceBytes + spec.polyBytes();
+  const unsigned encryption = workspace + kEncryptionBytes;
+  const unsigned cache = set.cachedPolys * kPackedPolyBytes;
+  // `frames` is the most that a supported compiler adds at any level, with return addresses of
+  // three bytes. The tests hold it.
+  auto function = [](const char *name, std::vector<std::string> kernels, unsigned memory,
+                     unsigned frames, unsigned buffers) {
+    const unsigned deepest = kStackAtGuard + memory + frames + kPermutationStackBytes;
+    return PublicFunction{.name = name,
+                          .kernels = std::move(kernels),
+                          .stackBytes = deepest - kRoomForKernels,
+                          .stackBytesBesideKernels = deepest,
+                          .bufferBytes = buffers};
+  };
+  return {function("keypair", {"ntt", "kem_from_noise", "kem_pack", "kem_mul_packed_add"},
+                   workspace, 110, set.publicKeyBytes() + set.secretKeyBytes() + (2 * kSeedBytes)),
+          function("encaps", encrypting({"kem_find_unreduced", "kem_pack", "kem_mul_packed_add"}),
+                   encryption + cache, 110,
+                   set.publicKeyBytes() + set.ciphertextBytes() + kSeedBytes),
+          function("decaps",
+                   encrypting({"kem_decompress_u", "kem_mul_add", "kem_decode", "kem_pack",
+                               "kem_mul_packed_add"}),
+                   encryption + cache + kSeedBytes, 122,
+                   set.secretKeyBytes() + set.ciphertextBytes() + kSeedBytes),
+          function("encaps_stream", encrypting({"kem_find_unreduced", "kem_mul_add"}),
+                   encryption + spec.polyBytes(), 112, kSeedBytes)};
+}
+
+/// A bound on the C and assembly as avr-gcc -Os builds them, which the tests hold.
+unsigned runtimeFlashBytes(const Spec &spec) {
+  struct Part {
+    unsigned bytes;
+    std::vector<llvm::StringRef> users;
+  };
+  const std::vector<Part> parts{{5000, {"keypair", "encaps", "decaps", "encaps_stream"}},
+                                {1000, {"encaps", "decaps", "encaps_stream"}},
+                                {300, {"encaps", "encaps_stream"}},
+                                {500, {"keypair"}},
+                                {200, {"encaps"}},
+                                {600, {"decaps"}},
+                                {200, {"encaps_stream"}}};
+  unsigned bytes = 0;
+  for (const Part &part : parts)
+    if (llvm::any_of(part.users, [&](llvm::StringRef user) { return spec.offers(user); }))
+      bytes += part.bytes;
+  return bytes;
 }
 
 /// Refuses a part on which nothing can run.
 llvm::Error checkRam(const Spec &spec, llvm::ArrayRef<PublicFunction> functions) {
   unsigned least = ~0U;
   for (const PublicFunction &function : functions)
-    least = std::min(least, function.stackBytes + function.bufferBytes);
+    least = std::min(least, function.stackBytesBesideKernels + function.bufferBytes);
   if (least <= spec.device.ramBytes)
     return llvm::Error::success();
   return inputError(spec.placeOf("mcu"),
@@ -156,7 +188,7 @@ llvm::Expected<SchemePlan> MlKem::plan(const Spec &spec) const {
   if (llvm::Error error =
           parseKernels(spec, kernelScope(spec, set), kKernels).moveInto(plan.kernels))
     return error;
-  plan.runtimeFlashBytes = kRuntimeFlashBytes;
+  plan.runtimeFlashBytes = runtimeFlashBytes(spec);
 
   plan.symbols = {"reader",
                   "writer",
@@ -181,7 +213,11 @@ llvm::Expected<SchemePlan> MlKem::plan(const Spec &spec) const {
                   "kem_pke_decrypt",
                   "kem_pke_encrypt",
                   "kem_pke_keypair",
-                  "kem_read_key",
+                  "kem_read",
+                  "kem_sink",
+                  "kem_source",
+                  "kem_write",
+                  "kem_y",
                   "kem_start_noise",
                   "kem_transformed_noise",
                   "kem_workspace",
@@ -195,24 +231,33 @@ llvm::Expected<SchemePlan> MlKem::plan(const Spec &spec) const {
                  "CIPHERTEXTBYTES", "BYTES",          "ERROR_INVALID_KEY",
                  "ERROR_CALLBACK",  "SECRET_H",       "CRYPTO_KEM_H"};
 
-  const Replacements values = placeholders(set);
+  Replacements values = placeholders(set);
+  values["@SKETCH_HEADER@"] = sketchHeader(spec);
+  values["@MAKE_WAY@"] =
+      spec.name != "crypto_kem"
+          ? ""
+          : "/* The library's own function of this name takes a seed. */\n"
+            "#define crypto_kem_keypair(pk, sk) crypto_kem_fresh_keypair(pk, sk)\n";
   plan.runtimeFiles = {"common/macros.h",       "common/secret.h",       "common/secret.S",
                        "keccak/keccak.h",       "keccak/keccak.c",       "keccak/keccak_f1600.S",
                        "keccak/keccak_lanes.S", "ml-kem/kem_sampling.h", "ml-kem/kem_sampling.c",
                        "ml-kem/kem_pke.h",      "ml-kem/kem_pke.c",      "ml-kem/kem.c",
-                       "ml-kem/crypto_kem.h"};
+                       "ml-kem/kem_streams.h",  "ml-kem/kem_streams.c"};
+  addStackGuard(spec, plan);
   plan.declarations = runtimeFile(spec, "ml-kem/declarations.h.in", values);
   plan.generatedFiles["src/nttc_name_kem_parameters.h"] =
       runtimeFile(spec, "ml-kem/kem_parameters.h.in", values);
+  plan.generatedFiles["src/nttc_name_crypto_kem.h"] =
+      runtimeFile(spec, "ml-kem/crypto_kem.h.in", values);
   // The example comes with a key, which is for this parameter set.
-  if (set.level() == 768)
+  if (set.level() == 768 && spec.offers("encaps_stream"))
     for (const char *file : {"pinned_key.ino", "public_key.h", "host.py"})
       plan.generatedFiles[std::string("examples/pinned_key/") + file] =
-          runtimeFile(spec, std::string("ml-kem/pinned_key/") + file);
+          runtimeFile(spec, std::string("ml-kem/pinned_key/") + file, values);
 
   llvm::json::Object stackBytes;
   for (const PublicFunction &function : plan.functions)
-    stackBytes[function.name] = function.stackBytes;
+    stackBytes[function.name] = function.stackBytesBesideKernels;
   plan.facts["stack_bytes"] = std::move(stackBytes);
   plan.facts["runtime_flash_bytes"] = plan.runtimeFlashBytes;
   plan.facts["public_key_bytes"] = set.publicKeyBytes();

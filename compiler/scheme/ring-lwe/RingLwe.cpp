@@ -1,5 +1,6 @@
 // Plans a Ring-LWE library: refuses what cannot work, and gathers kernels, runtime and figures.
 #include "compiler/library/Runtime.h"
+#include "compiler/scheme/StackGuard.h"
 #include "compiler/scheme/ring-lwe/FailureRate.h"
 #include "compiler/scheme/ring-lwe/RingLweKernels.h"
 #include "compiler/scheme/ring-lwe/Sampler.h"
@@ -38,9 +39,27 @@ Generator generatorOf(RingLweSettings::Prng prng) {
   return {"aes128", 16, false, 214, 40, 2050};
 }
 
-/// At -Os: the code of the scheme with a sampler, and its frames without their buffers.
-constexpr unsigned kCodeBytes = 1900;
-constexpr unsigned kFrameBytes = 96;
+/// Bounds on the code as avr-gcc -Os builds it: what all share, a sampler with the C around it, and
+/// each function's own.
+constexpr unsigned kSharedCodeBytes = 300;
+constexpr unsigned kSamplingCodeBytes = 750;
+constexpr unsigned kKeypairCodeBytes = 140;
+constexpr unsigned kEncryptCodeBytes = 450;
+constexpr unsigned kDecryptCodeBytes = 260;
+/// Frames without their buffers: the most that a supported compiler takes at any level, with
+/// return addresses of three bytes.
+constexpr unsigned kSamplingFrameBytes = kStackAtGuard + 86;
+constexpr unsigned kDecryptFrameBytes = kStackAtGuard + 44;
+
+bool samples(const Spec &spec) { return spec.offers("keypair") || spec.offers("encrypt"); }
+
+unsigned runtimeFlashBytes(const Spec &spec, const Generator &generator, const Sampler &sampler) {
+  return kSharedCodeBytes +
+         (samples(spec) ? kSamplingCodeBytes + generator.flashBytes + sampler.tableBytes() : 0) +
+         (spec.offers("keypair") ? kKeypairCodeBytes : 0) +
+         (spec.offers("encrypt") ? kEncryptCodeBytes : 0) +
+         (spec.offers("decrypt") ? kDecryptCodeBytes : 0);
+}
 
 llvm::Error checkScheme(const Spec &spec, const RingLweSettings &scheme) {
   if (spec.cyclic)
@@ -114,7 +133,7 @@ llvm::Error drowned(const Spec &spec, RingLweSettings scheme, const Sampler &sam
 std::vector<PublicFunction> publicFunctions(const Spec &spec, const RingLweSettings &scheme,
                                             const RingLweShape &shape, unsigned samplingBytes) {
   const unsigned seedBytes = 32;
-  const unsigned sampling = seedBytes + samplingBytes + kFrameBytes;
+  const unsigned frames = seedBytes + kSamplingFrameBytes;
   const unsigned keyPolys = shape.inPlace ? shape.chunk : (2 * spec.polyBytes()) + spec.n;
   unsigned encryptionPolys = shape.inPlace ? spec.polyBytes() + keyPolys : keyPolys;
   if (scheme.dropBits > 0)
@@ -122,21 +141,30 @@ std::vector<PublicFunction> publicFunctions(const Spec &spec, const RingLweSetti
   const unsigned buffers = shape.ciphertextBytes + shape.polyBytes + shape.messageBytes;
   const std::string remedy = spec.layout == Layout::Packed ? "" : "layout = \"packed\" needs less";
   const RingLweCalls calls(shape, scheme);
+  // Each function wipes as much stack as the deepest kernel of any takes.
+  std::vector<std::string> all;
+  for (auto [name, kernels] : {std::pair{"keypair", &calls.keypair},
+                               {"encrypt", &calls.encrypt},
+                               {"decrypt", &calls.decrypt}})
+    if (spec.offers(name))
+      llvm::append_range(all, *kernels);
   return {{.name = "keypair",
-           .kernels = calls.keypair,
-           .stackBytes = keyPolys + sampling,
+           .kernels = all,
+           .stackBytes = keyPolys + frames,
+           .stackBytesBesideKernels = keyPolys + frames + samplingBytes,
            .bufferBytes = 2 * shape.polyBytes,
            .activity = "key generation",
            .remedy = remedy},
           {.name = "encrypt",
-           .kernels = calls.encrypt,
-           .stackBytes = encryptionPolys + sampling,
+           .kernels = all,
+           .stackBytes = encryptionPolys + frames,
+           .stackBytesBesideKernels = encryptionPolys + frames + samplingBytes,
            .bufferBytes = buffers,
            .activity = "encryption",
            .remedy = remedy},
           {.name = "decrypt",
-           .kernels = calls.decrypt,
-           .stackBytes = spec.polyBytes() + kFrameBytes,
+           .kernels = all,
+           .stackBytes = spec.polyBytes() + kDecryptFrameBytes,
            .bufferBytes = buffers,
            .activity = "decryption",
            .remedy = remedy}};
@@ -175,18 +203,17 @@ void addSources(SchemePlan &plan, const Spec &spec, const RingLweSettings &schem
   plan.declarations = runtimeFile(spec, "ring-lwe/declarations.h.in", values);
   plan.generatedFiles["src/nttc_name_rlwe_params.h"] =
       runtimeFile(spec, "ring-lwe/rlwe_params.h.in", values);
+  plan.runtimeFiles = {"common/macros.h", "common/secret.h", "common/secret.S", "aes/prng.h",
+                       "ring-lwe/rlwe.c"};
+  addStackGuard(spec, plan);
+  if (!samples(spec))
+    return;
+
   if (!sampler.tables.empty())
     plan.generatedFiles["src/nttc_name_rlwe_tables.S"] = sampler.tableSource();
-
-  plan.runtimeFiles = {"common/macros.h",
-                       "common/secret.h",
-                       "common/secret.S",
-                       "aes/flash.h",
-                       "aes/prng.h",
-                       generator.usesUnit ? "aes/aes_unit.S" : "aes/aes.S",
-                       "sampler/sampler_macros.h",
-                       "sampler/" + sampler.routine + ".S",
-                       "ring-lwe/rlwe.c"};
+  plan.runtimeFiles.insert(plan.runtimeFiles.end(),
+                           {"aes/flash.h", generator.usesUnit ? "aes/aes_unit.S" : "aes/aes.S",
+                            "sampler/sampler_macros.h", "sampler/" + sampler.routine + ".S"});
   if (generator.usesUnit)
     plan.refusals = {{"!defined(AES_STATE)", "has no AES unit"}};
   else
@@ -215,7 +242,7 @@ llvm::Expected<SchemePlan> planRingLwe(const Spec &spec, const RingLweSettings &
   plan.kernels = std::move(*kernels);
   plan.functions = publicFunctions(
       spec, scheme, shape, generator.stateBytes + generator.stackBytes + sampler->extraStackBytes);
-  plan.runtimeFlashBytes = kCodeBytes + generator.flashBytes + sampler->tableBytes();
+  plan.runtimeFlashBytes = runtimeFlashBytes(spec, generator, *sampler);
   plan.symbols = {"declassify", "prng", "prng_*", "rlwe_*", "secret_*"};
   plan.macros = {"PUBLICKEYBYTES", "SECRETKEYBYTES",  "CIPHERTEXTBYTES",
                  "MESSAGEBYTES",   "ERROR_MALFORMED", "ERROR_AES_UNIT"};
@@ -235,7 +262,7 @@ llvm::Expected<SchemePlan> planRingLwe(const Spec &spec, const RingLweSettings &
   unsigned stackBytes = 0;
   for (const PublicFunction &function : plan.functions)
     if (spec.offers(function.name))
-      stackBytes = std::max(stackBytes, function.stackBytes);
+      stackBytes = std::max({stackBytes, function.stackBytes, function.stackBytesBesideKernels});
   plan.facts = llvm::json::Object{{"public_key_bytes", shape.polyBytes},
                                   {"secret_key_bytes", shape.polyBytes},
                                   {"ciphertext_bytes", shape.ciphertextBytes},

@@ -5,7 +5,7 @@
 
    This sketch is a demonstration, and keeps nothing secret until you change the two functions
    marked DEMONSTRATION and pin your own key. */
-#include <nttc_name.h>
+#include <@SKETCH_HEADER@>
 
 #include "public_key.h"
 
@@ -46,8 +46,11 @@ void loop() {
   /* The secret takes the place of its seed. */
   uint8_t secret[32];
   get_seed(secret);
-  if (nttc_name_encaps_stream(send_ciphertext, secret, read_key, nullptr, secret) == 0)
+  const int status = nttc_name_encaps_stream(send_ciphertext, secret, read_key, nullptr, secret);
+  if (status == 0)
     use_secret(secret);
+  else if (status == NTTC_NAME_ERROR_NO_MEMORY)
+    Serial.println(F("the sketch leaves too little RAM"));
   else
     Serial.println(F("the pinned key is invalid"));
 }
