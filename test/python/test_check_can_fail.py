@@ -11,7 +11,7 @@ from nttc import cli
 
 @functools.cache
 def good(output="canonical"):
-    return nttc.compile({"name": "p", "n": 16, "q": 7681, "output": output})
+    return nttc.compile({"name": "p", "n": 16, "q": 7681, "output": output, "self_test": True})
 
 
 def with_prologue(kernel, code):
@@ -66,6 +66,22 @@ def test_false_claims():
     assert "above its bound" in failures(with_claim(good("lazy"), "ntt", result_max=7000))
     assert "of flash, and the budget is 100" in failures(with_spec(flash_budget=100))
     assert "of stack, and the budget is 1" in failures(with_spec(stack_budget=1))
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "message"),
+    [
+        ("return 5;\n  return 0;", "return 5;\n  return 6;", "self_test: it returns 6, and not 0"),
+        ("return 3;", ";", "self_test: it returns 4, and not 3, when p_intt does nothing"),
+        ("define P_ROOT ", "define P_ROOT 1", "header: P_ROOT is"),
+        ("define P_NTT_MAX ", "define P_NTT_MAX -1 + ", "header: P_NTT_MAX is 7679"),
+        ("define P_LAYERS ", "define P_ROUNDS ", "header: P_LAYERS is missing"),
+        ("define P_ADD_STACK_BYTES ", "define P_ADD_STACK_BYTES 0 * ", "P_ADD_STACK_BYTES is 0"),
+    ],
+)
+def test_faults_in_the_self_test_and_the_header(right, wrong, message):
+    files = {path: text.replace(right, wrong) for path, text in good().files.items()}
+    assert message in failures(dataclasses.replace(good(), files=files))
 
 
 def test_static_ram():

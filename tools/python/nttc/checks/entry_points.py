@@ -22,7 +22,7 @@ class Outcome:
     result: CallResult
     callbacks: int = 0
     declassified: bool = False
-    """Whether an output that is secret no longer depends on one, as the tracker sees it."""
+    """Whether the tracker no longer marks an input or an output that is secret."""
 
 
 def secret(data: bytes) -> Buffer:
@@ -56,7 +56,9 @@ def judge(
     _judge_status(checker, function, outcome, 0, case)
     holds = outputs is None or outcome.outputs == tuple(outputs)
     checker.expect(function, holds, f"{wrong} {case}".rstrip())
-    checker.expect(function, not outcome.declassified, "a secret output does not depend on secrets")
+    checker.expect(
+        function, not outcome.declassified, "a secret is declassified, or an output ignores it"
+    )
 
 
 def judge_error(checker: Checker, function: str, outcome: Outcome, status: int, case: str) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from nttc.checks.checker import Checker
+from nttc.checks.checker import NO_MEMORY, Checker
 from nttc.checks.entry_points import (
     Call,
     Outcome,
@@ -58,6 +58,7 @@ def macros(library: Library) -> Macros:
     own = usual | {
         "ERROR_INVALID_KEY": INVALID_KEY,
         "ERROR_CALLBACK": CALLBACK_FAILED,
+        "ERROR_NO_MEMORY": NO_MEMORY,
     }
     values = {f"{library.name.upper()}_{key}": value for key, value in own.items()}
     if crypto_kem.is_usable(library):
@@ -224,7 +225,10 @@ class _Checks:
             calls_by_kind.setdefault((kind, index < checked), []).append(index + 1)
         failing = {call for calls in calls_by_kind.values() for call in (calls[0], calls[-1])}
         case = "when a callback fails"
-        for call, error in zip(sorted(failing), itertools.cycle((1, -1, 0x100))):
+        errors = 1, -1, 0x100
+        cases = set(zip(sorted(failing), itertools.cycle(errors)))
+        cases |= set(itertools.product((log.find("t") + 1, log.find("w") + 1), errors))
+        for call, error in sorted(cases):
             outcome = self.device.encaps_stream(pk, seed, call, error)
             # What was written before the error is the caller's to discard.
             only_ss = dataclasses.replace(outcome, outputs=outcome.outputs[1:])

@@ -69,8 +69,7 @@ class Device:
     def keypair(self, seed: bytes) -> Outcome:
         pk, sk = Buffer(self.standard.public_key_bytes), Buffer(self.standard.secret_key_bytes)
         result = self.call("keypair", pk, sk, secret(seed))
-        hidden = sk.secret_bytes[: self.standard.k * POLY_BYTES] + sk.secret_bytes[-32:]
-        return Outcome((pk.data, sk.data), result, declassified=not all(hidden))
+        return Outcome((pk.data, sk.data), result, declassified=not all(self._private(sk)))
 
     def encaps(self, pk: bytes, seed: bytes) -> Outcome:
         ct, (ss, coins) = Buffer(self.standard.ciphertext_bytes), self._secret_and(secret(seed))
@@ -80,8 +79,9 @@ class Device:
     def decaps(self, ct: bytes, sk: bytes, tracked: bool = True) -> Outcome:
         """A call runs faster if no secret is `tracked`."""
         ss, given = self._secret_and(public(ct))
-        result = self.call("decaps", ss, given, secret(sk) if tracked else public(sk))
-        declassified = tracked and not all(ss.secret_bytes[:SECRET_BYTES])
+        key = secret(sk) if tracked else public(sk)
+        result = self.call("decaps", ss, given, key)
+        declassified = tracked and not all(ss.secret_bytes[:SECRET_BYTES] + self._private(key))
         return Outcome((ss.data[:SECRET_BYTES],), result, declassified=declassified)
 
     def encaps_stream(
@@ -96,6 +96,10 @@ class Device:
         calls, _, _, written, log = _STREAM_HEAD.unpack_from(stream.data)
         outputs = stream.data[len(head) :][:written], ss.data
         return StreamOutcome(outputs, result, calls, not all(ss.secret_bytes), log[:calls].decode())
+
+    def _private(self, sk: Buffer) -> list[bool]:
+        """Whether each byte of s and z is marked secret."""
+        return sk.secret_bytes[: self.standard.k * POLY_BYTES] + sk.secret_bytes[-32:]
 
     def _secret_and(self, given: Buffer) -> tuple[Buffer, Buffer]:
         """The buffer for `ss`, and that of an input which it may overlap."""

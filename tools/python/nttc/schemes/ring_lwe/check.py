@@ -10,7 +10,7 @@ import random
 import struct
 from collections.abc import Callable
 
-from nttc.checks.checker import Checker
+from nttc.checks.checker import NO_MEMORY, Checker
 from nttc.checks.entry_points import (
     Call,
     Outcome,
@@ -60,6 +60,7 @@ def macros(library: Library) -> Macros:
         "MESSAGEBYTES": host.message_bytes,
         "ERROR_MALFORMED": MALFORMED,
         "ERROR_AES_UNIT": AES_UNIT_FAILED,
+        "ERROR_NO_MEMORY": NO_MEMORY,
     }
     return {f"{library.name.upper()}_{key}": value for key, value in values.items()}
 

@@ -26,7 +26,7 @@ class Device:
         return self._run("decrypt", [self.host.message_bytes], [(ct, False), (sk, True)])
 
     def _run(self, function: str, sizes: list[int], given: list[tuple[bytes, bool]]) -> Outcome:
-        """`given` has each input, and whether it is secret. The last output is made of secrets."""
+        """`given` has each input, and whether it is secret."""
         outputs = [Buffer(size) for size in sizes]
         inputs = [Buffer(data, secret=secret, writable=False) for data, secret in given]
         if self.overlap:
@@ -35,8 +35,11 @@ class Device:
             padded = data.ljust(sizes[output], b"\xa5")
             outputs[output] = inputs[source] = Buffer(padded, secret=secret)
         result = self.call(function, *outputs, *inputs)
+        hidden = [all(b.secret_bytes) for b in inputs if b.secret and not b.writable]
+        if function != "encrypt":
+            hidden.append(any(outputs[-1].secret_bytes))
         return Outcome(
             tuple(buffer.data[:size] for buffer, size in zip(outputs, sizes, strict=True)),
             result,
-            declassified=function != "encrypt" and not any(outputs[-1].secret_bytes),
+            declassified=not all(hidden),
         )

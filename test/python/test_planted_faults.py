@@ -1,0 +1,171 @@
+"""`nttc check` fails on each fault that is planted in a scheme. NTTC_LONG=1 plants them all."""
+
+import dataclasses
+import os
+
+import pytest
+
+import nttc
+import nttc.checks
+from ml_kem_devices import compile_kem
+from ring_lwe_device import XMEGA, compile_scheme
+
+LONG = pytest.mark.skipif(not os.environ.get("NTTC_LONG"), reason="set NTTC_LONG=1")
+
+
+def fault(name, function, right, wrong, complaint, *, always=False, **keys):
+    """`wrong` replaces `right`, and may quote it as `$`. `function` is the one to check."""
+    values = function, right, wrong.replace("$", right), complaint, keys
+    return pytest.param(*values, id=name, marks=() if always else LONG)
+
+
+def failures(library, function, right, wrong):
+    files = {
+        path: text.replace(right, wrong) if path.startswith("src/") else text
+        for path, text in library.files.items()
+    }
+    assert files != library.files, "the fault has no place in today's source"
+    planted = dataclasses.replace(library, files=files, exports=[function])
+    return "\n".join(nttc.check(planted, trials=1).failures)
+
+
+SAMPLE = "LWE_RLWE_SAMPLER(noise, &prng);"
+OPEN = "lwe_prng_open(&prng, source->seed, stream);"
+COPY_SEED = "lwe_secret_copy(source->seed, seed, SEED_BYTES);"
+STORE = "st X+, MAGNITUDE"
+STREAM, MESSAGE, MALFORMED = "own stream", "does not hold the message", "should return -1"
+STACK, UNIT = "secrets on the stack", "should return -2 when the AES unit"
+TRUNCATED, PACKED = {"drop_bits": 6}, {"layout": "packed", "optimize": "size"}
+BINOMIAL = {"sampler": "binomial"}
+WIPE_CT = "lwe_secret_wipe(ct, LWE_CIPHERTEXTBYTES);"
+
+
+def without(stream):
+    return f"$ if (stream == STREAM_{stream}) lwe_secret_wipe(noise, N);"
+
+
+# fmt: off
+RING_LWE = [
+    fault("no noise", "encrypt", SAMPLE, "lwe_secret_wipe(noise, N);", "draws 0", always=True),
+    fault("no key noise", "keypair", SAMPLE, "lwe_secret_wipe(noise, N);", "wrong variance"),
+    fault("no r1", "keypair", SAMPLE, without("R1"), "public key is not", always=True),
+    fault("no r2", "keypair", SAMPLE, without("R2"), "public key is not"),
+    fault("no e1", "encrypt", SAMPLE, without("E1"), MESSAGE),
+    fault("no e2", "encrypt", SAMPLE, without("E2"), MESSAGE, **PACKED),
+    fault("no e3", "encrypt", SAMPLE, without("E3"), MESSAGE, always=True, **TRUNCATED),
+    fault("last sample lost", "encrypt", SAMPLE, "$ noise[N - 1] = 0;", MESSAGE),
+    fault("narrow sampler", "encrypt", STORE, "lsr MAGNITUDE\n$", "wrong variance", always=True),
+    fault("wide sampler", "keypair", STORE, "inc MAGNITUDE\n$", "wrong variance"),
+    fault("even samples", "encrypt", STORE, "andi MAGNITUDE, 0xfe\n$", "wrong"),
+    fault("no signs", "keypair", "  give_signs\n", "", "wrong distribution"),
+    fault("biased binomial", "keypair", "st X+, SUM", "inc SUM\n$", "wrong distr", **BINOMIAL),
+    fault("no seed", "encrypt", COPY_SEED, "lwe_secret_wipe(source->seed, 32);", STREAM),
+    fault("seed byte lost", "keypair", COPY_SEED, "$ source->seed[31] = 0;", STREAM, always=True),
+    fault("seed bit lost", "encrypt", COPY_SEED, "$ source->seed[7] |= 4;", STREAM),
+    fault("one stream", "encrypt", OPEN, OPEN.replace("stream", "2"), STREAM, always=True),
+    fault("the key's streams", "encrypt", "STREAM_E1, STREAM_E2", "STREAM_E1 = 0, STREAM_E2", STREAM),
+    fault("weak AES", "keypair", "ROUNDS_LEFT, ROUNDS - 3", "ROUNDS_LEFT, ROUNDS - 4", STREAM),
+    fault("wrong sk", "keypair", "(sk), minus_r2)", "(sk), r1)", "public key is not"),
+    fault("wrong message", "encrypt", "STREAM_E3, m)", "STREAM_E3, pk)", MESSAGE),
+    fault("wrong transform", "decrypt", "lwe_intt(&work)", "lwe_ntt(&work)", "differs from"),
+    fault("c2 unchecked", "decrypt", "lwe_rlwe_exceeds(bits, c2);", "", "in c2", always=True),
+    fault("short c2 unchecked", "decrypt", "lwe_rlwe_exceeds_truncated(bits, c2);", "", "in c2",
+          **TRUNCATED),
+    fault("c1 unchecked", "decrypt", "lwe_rlwe_exceeds(bits, ct);", "", "in c1"),
+    fault("sk unchecked", "decrypt", "malformed = any(bits);", "malformed = 0;", "in sk"),
+    fault("pk unchecked", "encrypt", "if (!any(bits))", "if (1)", "in pk"),
+    fault("a flag unread", "decrypt", "found |= bits[i];", "if (i != 5) $", MALFORMED),
+    fault("ct kept", "encrypt", WIPE_CT, ";", "not zeroed"),
+    fault("c2 kept", "encrypt", WIPE_CT, "lwe_secret_wipe(ct, POLY_BYTES);", "not zeroed"),
+    fault("m kept", "decrypt", "lwe_secret_wipe(m, MESSAGE_BYTES);", "", "not zeroed"),
+    fault("work kept", "decrypt", "lwe_secret_wipe(&work, sizeof work);", "", STACK),
+    fault("generator kept", "keypair", "lwe_secret_wipe(&prng, sizeof prng);", "", STACK),
+    fault("no overlap", "encrypt", "uint8_t *c2 = ct + POLY_BYTES;", "$ ct[0] = 0;", "ct starts at"),
+    fault("key made public", "decrypt", "malformed = any(bits);", "$ lwe_declassify(sk, 2);",
+          "declassified"),
+    fault("unit's error lost", "encrypt", "source->failed |=", "source->failed =", UNIT,
+          always=True, **XMEGA),
+    fault("unit's error ignored", "keypair", "if (own.source.failed)", "if (0)", UNIT, **XMEGA),
+    fault("sk kept", "keypair", "lwe_secret_wipe(sk, POLY_BYTES);", "", "not zeroed", **XMEGA),
+    fault("unit keeps its key", "keypair", "sts CONTROL, r18\n  movw r30, r24\n  ldd r24",
+          "movw r30, r24\n  ldd r24", "in the AES unit", **XMEGA),
+    fault("no guard", "decrypt", "stack_is_short_of(LWE_DECRYPT_STACK_BYTES)", "0", "carries on",
+          always=True),
+    fault("eager guard", "encrypt", "(LWE_ENCRYPT_STACK_BYTES)", "(LWE_ENCRYPT_STACK_BYTES + 99)",
+          "that the header states"),
+    fault("wrong size", "decrypt", "define LWE_SECRETKEYBYTES ", "$1 + ", "SECRETKEYBYTES is"),
+    fault("low stack macro", "keypair", "define LWE_KEYPAIR_STACK_BYTES ", "$-200 + ",
+          "header: LWE_KEYPAIR_STACK_BYTES"),
+    fault("a port is written", "decrypt", "malformed = any(bits);", "$ *(volatile char *)37 = 0;",
+          "a write to 0x25"),
+]
+
+COMPARE = "sink->to.comparison.differs |="
+SELECT = "kem_secret_select(memory->secret, job->message, KEM_SECRET_BYTES, differs);"
+WIPE_SS = "if (status != 0)\n    kem_secret_wipe(ss,"
+STREAM_END = "encapsulate(&memory.job, ss, seed);\n  wipe_traces"
+FAILS, DIFFERS = "when a callback fails", "differs from FIPS 203"
+
+ML_KEM = [
+    fault("v not compared", "decaps", COMPARE, "if (length != KEM_V_PIECE_BYTES) $", "changed v",
+          always=True),
+    fault("u not compared", "decaps", COMPARE, "if (length == KEM_V_PIECE_BYTES) $", "changed u"),
+    fault("last piece only", "decaps", COMPARE, COMPARE.replace("|", ""), "changed u"),
+    fault("a byte short", "decaps", "expected, bytes, length)", "expected, bytes, length - 1)",
+          "changed v"),
+    fault("no rejection", "decaps", SELECT, "", DIFFERS),
+    fault("branch to reject", "decaps", SELECT, "if (differs) $", "depends on a secret"),
+    fault("z unused", "decaps", "(sponge, sk + SK_Z,", "(sponge, sk + SK_HASH,", DIFFERS),
+    fault("half a hash", "decaps", "sk + SK_HASH, KEM_SEED_BYTES)", "sk + SK_HASH, 16)",
+          "changed hash"),
+    fault("s made public", "decaps", "(sk + SK_PUBLIC_KEY, SK_Z - SK_PUBLIC_KEY)", "(sk, SK_Z)",
+          "declassified"),
+    fault("rho kept secret", "keypair", "kem_declassify(rho, KEM_SEED_BYTES);", "",
+          "depends on a secret"),
+    fault("stack kept", "keypair", "kem_secret_wipe_stack_to(floor);", "", STACK),
+    fault("key unchecked", "encaps", "flags[i] != 0", "0", "should return -1"),
+    fault("last flag unread", "encaps", "i < (uint8_t)sizeof flags", "$ - 1", "should return -1"),
+    fault("ct kept", "encaps", "kem_secret_wipe(ct, KEM_CIPHERTEXTBYTES);", ";", "not zeroed"),
+    fault("q in the matrix", "encaps", "low < KEM_Q", "low <= KEM_Q", DIFFERS),
+    fault("no q - 1 in the matrix", "encaps", "high < KEM_Q", "$ - 1", DIFFERS),
+    fault("ss kept after a callback", "encaps_stream", WIPE_SS, WIPE_SS.replace("!= 0", "== -1"),
+          f"not zeroed {FAILS}", always=True),
+    fault("stack kept after a callback", "encaps_stream", STREAM_END,
+          STREAM_END.replace("wipe", "if (status != -2) wipe"), f"{STACK} {FAILS}"),
+    fault("writer's error ignored", "encaps_stream", "bytes, length) == 0;",
+          "bytes, length) == 0 || 1;", FAILS),
+    fault("negative error ignored", "encaps_stream", "status == 0 ? buffer", "status <= 0 ? buffer",
+          FAILS),
+    fault("error cut to a byte", "encaps_stream", "const int status = source",
+          "const char status = source", FAILS),
+    fault("late error ignored", "encaps_stream", "if (!rho)\n    return false;",
+          "if (!rho)\n    return true;", FAILS),
+    fault("no guard", "encaps_stream", "stack_is_short_of(KEM_ENCAPS_STREAM_STACK_BYTES)", "0",
+          "carries on"),
+    fault("usual name without entropy", "keypair", "randombytes(seed, sizeof seed)",
+          "randombytes(seed, 32)", "crypto_kem_keypair: its output differs"),
+    fault("usual name keeps its seed", "keypair", "kem_secret_wipe(seed, sizeof seed);", "",
+          f"crypto_kem_keypair: it leaves {STACK}"),
+    fault("wrong name", "keypair", '"ML-KEM-512"', '"ML-KEM-768"', "KEM_ALGNAME is ML-KEM-768"),
+]
+# fmt: on
+
+
+@pytest.mark.parametrize(("function", "right", "wrong", "complaint", "keys"), RING_LWE)
+def test_ring_lwe(function, right, wrong, complaint, keys):
+    assert complaint in failures(compile_scheme(n=64, **keys), function, right, wrong)
+
+
+@pytest.mark.parametrize(("function", "right", "wrong", "complaint", "keys"), ML_KEM)
+def test_ml_kem(function, right, wrong, complaint, keys):
+    assert complaint in failures(compile_kem(512, **keys), function, right, wrong)
+
+
+def test_what_fits_an_uno_runs_in_its_real_ram():
+    library = compile_kem(768, mcu="atmega328p")
+    report = nttc.checks.measure(library)
+    assert (report.failures, report.enlarged_ram) == ([], ["keypair", "encaps", "decaps"])
+    figures = report.functions["keypair"]
+    assert figures.time == "independent of secrets"
+    assert sum(figures.profile.values()) == figures.cycles
+    assert "keccak" in next(iter(figures.profile))
