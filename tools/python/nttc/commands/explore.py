@@ -130,7 +130,7 @@ def _of_kernels(library: Library) -> tuple[Basis, dict[str, int], int, int]:
 
 
 def _of_scheme(library: Library) -> tuple[Basis, dict[str, int], int, int]:
-    report = checks.check(library, trials=1)
+    report = checks.measure(library)
     if not report.passed:
         raise SimulationError(report.failures[0])
     functions = {name: report.functions[name] for name in library.scheme_functions}

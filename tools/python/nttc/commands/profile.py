@@ -5,7 +5,7 @@ from typing import Any
 
 from nttc.checks import Report
 from nttc.commands.table import Cell, format_table
-from nttc.library import Kernel, Pass
+from nttc.library import Kernel, Library, Pass
 from nttc.spec import Spec
 
 # With two-byte coefficients: a 21-cycle multiplication, a copy, a sum and a difference; and two
@@ -26,14 +26,10 @@ def floor(spec: Spec, memory_pass: Pass) -> int | None:
     )
 
 
-def profile_json(report: Report) -> dict[str, Any]:
-    library = report.library
+def profile_json(library: Library) -> dict[str, Any]:
     return {
-        "profile": {
-            name: [vars(p) | {"floor": floor(library.spec, p)} for p in kernel.profile]
-            for name, kernel in library.kernels.items()
-        },
-        "scheme_profile": _scheme_profiles(report),
+        name: [vars(p) | {"floor": floor(library.spec, p)} for p in kernel.profile]
+        for name, kernel in library.kernels.items()
     }
 
 
@@ -52,9 +48,9 @@ def format_profile(report: Report) -> str:
 def _scheme_profiles(report: Report) -> dict[str, dict[str, int]]:
     """Each function's cycles by the symbol that spent them, the most first."""
     return {
-        name: dict(Counter(profile).most_common())
+        name: figures.profile
         for name, figures in report.functions.items()
-        if name not in report.library.kernels and (profile := getattr(figures, "profile", None))
+        if name not in report.library.kernels and figures.profile
     }
 
 

@@ -33,7 +33,7 @@ def check(options: argparse.Namespace) -> int:
         flags=[f"-O{options.level}"],
     )
     if options.json:
-        profile = profile_json(report) if options.profile else {}
+        profile = {"profile": profile_json(library)} if options.profile else {}
         show(json.dumps(report.as_json() | profile, indent=2))
     else:
         if options.profile:

@@ -43,7 +43,5 @@ def format_report(report: Report) -> str:
 
 def _check_row(name: str, figures: Figures) -> list[Cell]:
     low, high = min(figures.samples), max(figures.samples)
-    time = "variable" if figures.leaks else "constant"
-    if low != high:
-        time = f"{'variable' if figures.leaks else 'independent of secrets'}, {low:,} to {high:,}"
+    time = figures.time if low == high else f"{figures.time}, {low:,} to {high:,}"
     return [name, figures.cycles, figures.flash_bytes, figures.stack_bytes, time]
