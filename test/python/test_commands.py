@@ -247,31 +247,34 @@ def test_reports_follow_exports():
     assert all(c["ranked_cycles"] == sum(c["cycles"].values()) for c in exploration["candidates"])
 
 
+def row_of(function, lines):
+    return next(line for line in lines if line.startswith(f"{function} "))
+
+
 def test_a_schemes_own_costs():
-    line = "ml-kem-512 --set exports=keypair --set optimize=size"
-    built = command(f"build {line} -o out").splitlines()[3].split()
+    line = "ml-kem-512 --set optimize=size"
+    built = row_of("keypair", command(f"build {line} -o out").splitlines()).split()
     tables = [
         table.splitlines() for table in command(f"check {line} --trials 1 --profile").split("\n\n")
     ]
     profile = next(table for table in tables if table[0].split()[:2] == ["keypair", "cycles"])
-    measured = next(table[1] for table in tables if table[0].startswith("function"))
-    name, cycles, _, stack = measured.split()[:4]
+    measured = row_of("keypair", next(t for t in tables if t[0].startswith("function")))
+    _, cycles, _, stack = measured.split()[:4]
     assert "keccak" in profile[1]
     assert profile[-1].split() == ["all", cycles, "100.0%"]
     assert "independent of secrets" in measured
-    assert built[0] == name == "keypair"
     assert int(built[1].replace(",", "")) >= int(stack.replace(",", "")) > 512
 
 
 def test_explore_measures_a_scheme():
     Path("s.toml").write_text('n = 16\nq = 40961\n[scheme]\nkind = "ring-lwe"\ns = 4\n')
-    line = "s.toml --set exports=decrypt --json"
-    best = json.loads(command(f"explore {line}"))["candidates"][0]
+    line = "s.toml --json"
+    exploration = json.loads(command(f"explore {line}"))
+    assert exploration["ranked_by"] == ["keypair", "encrypt", "decrypt"]
+    best = exploration["candidates"][0]
     choice = f"--set reduction={best['reduction']} --set layout={best['layout']}"
-    measured = json.loads(command(f"check {line} {choice}"))["functions"]["decrypt"]
-    assert best["cycles"] == {"decrypt": measured["cycles"]}
-    assert (best["flash_bytes"], best["ram_bytes"]) == (
-        measured["flash_bytes"],
-        measured["stack_bytes"],
-    )
+    measured = json.loads(command(f"check {line} {choice}"))["functions"]
+    assert best["cycles"]["decrypt"] == measured["decrypt"]["cycles"]
+    assert best["ram_bytes"] == max(figures["stack_bytes"] for figures in measured.values())
+    assert best["flash_bytes"] > measured["encrypt"]["flash_bytes"]
     assert "install avr-gcc" in command(f"explore {line}", env={"PATH": ""})
