@@ -1,0 +1,63 @@
+"""A larger budget is never slower, `auto` is no worse than a name, and a refusal is true."""
+
+import itertools
+import re
+
+import pytest
+
+import nttc
+
+SMALL = {"name": "k", "n": 64, "q": 7681}
+PRODUCT = {"name": "k", "n": 16, "q": 12289, "exports": ["f"]} | {
+    "functions": {"f": "(a: coeff, b: coeff, c: coeff) -> a * b + b * c"}
+}
+
+
+def cycles(spec, **keys):
+    overrides = {key.replace("_", "."): value for key, value in keys.items()}
+    return {name: k.cycles for name, k in nttc.compile(spec, overrides).kernels.items()}
+
+
+def least(spec, budget):
+    with pytest.raises(nttc.SpecError, match="bytes too small") as refusal:
+        nttc.compile(spec, {budget: 1})
+    return int(re.search(r"raise it to (\d+)", str(refusal.value))[1])
+
+
+def test_more_stack_slows_no_kernel():
+    runs = [cycles(SMALL, budget_stack=stack) for stack in (12, 14, 18, 1000)]
+    for tighter, looser in itertools.pairwise(runs):
+        assert all(looser[name] <= tighter[name] for name in tighter)
+    assert all(runs[-1][name] <= free for name, free in cycles(SMALL).items())
+
+
+def test_more_flash_slows_no_library():
+    spec = SMALL | {"n": 32, "exports": ["ntt", "mul_ntt"]}
+    smallest = least(spec, "budget.flash")
+    totals = [sum(cycles(spec, budget_flash=smallest + more).values()) for more in (0, 300, 3000)]
+    assert totals[0] > totals[1] > totals[2]
+
+
+@pytest.mark.parametrize("reduction", ["split", "barrett", "sams2"])
+def test_auto_is_no_worse_than_a_named_strategy(reduction):
+    auto = cycles(SMALL, budget_stack=14)
+    named = cycles(SMALL, budget_stack=14, reduction=reduction)
+    assert all(auto[name] <= named[name] for name in auto)
+
+
+def test_speed_reaches_what_size_fits_in_a_stack_budget():
+    keys = {"reduction": "split", "exports": ["ntt"]}
+    small = nttc.compile("paper-256", keys | {"optimize": "size"}).kernels["ntt"]
+    assert cycles("paper-256", budget_stack=small.stack_bytes, **keys)["ntt"] <= small.cycles
+
+
+@pytest.mark.parametrize("spec", [SMALL | {"n": 16}, PRODUCT], ids=["ring", "product"])
+@pytest.mark.parametrize("budget", ["budget.flash", "budget.stack"])
+def test_a_refusal_names_the_least_budget_that_builds(spec, budget):
+    needed = least(spec, budget)
+    assert nttc.check(nttc.compile(spec, {budget: needed}), trials=1).passed
+    with pytest.raises(nttc.SpecError, match="is 1 bytes? too small"):
+        nttc.compile(spec, {budget: needed - 1})
+    small = nttc.compile(spec, {"optimize": "size"})
+    stack = max(kernel.stack_bytes for kernel in small.kernels.values())
+    assert needed <= (small.kernel_flash_bytes if budget == "budget.flash" else stack)
