@@ -1,6 +1,12 @@
 import pytest
 
 from nttc.simulator import link
+from projects import LONG
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("long") and not LONG:
+        pytest.skip("runs in tools/dev long")
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """Building and running the small firmware projects that tests make."""
 
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -8,6 +9,8 @@ from nttc.simulator import Firmware
 
 ROOT = Path(__file__).resolve().parents[2]
 FIRMWARE = ROOT / "test" / "firmware"
+# For how many cases a test draws. A whole test or case takes the marker `long` instead.
+LONG = bool(os.environ.get("NTTC_LONG"))
 
 
 def run(*command, **options):

@@ -1,7 +1,6 @@
 """`nttc check` fails on each fault that is planted in a scheme. NTTC_LONG=1 plants them all."""
 
 import dataclasses
-import os
 
 import pytest
 
@@ -10,13 +9,11 @@ import nttc.checks
 from ml_kem_devices import compile_kem
 from ring_lwe_device import XMEGA, compile_scheme
 
-LONG = pytest.mark.skipif(not os.environ.get("NTTC_LONG"), reason="set NTTC_LONG=1")
-
 
 def fault(name, function, right, wrong, complaint, *, always=False, **keys):
     """`wrong` replaces `right`, and may quote it as `$`. `function` is the one to check."""
     values = function, right, wrong.replace("$", right), complaint, keys
-    return pytest.param(*values, id=name, marks=() if always else LONG)
+    return pytest.param(*values, id=name, marks=() if always else pytest.mark.long)
 
 
 def failures(library, function, right, wrong):

@@ -2,13 +2,13 @@
 
 import itertools
 import math
-import os
 import random
 
 import pytest
 
 import nttc
 from nttc.layout import pack_bits
+from projects import LONG
 from ring_lwe_device import XMEGA, Device, compile_scheme
 
 
@@ -43,7 +43,7 @@ def random_keys(rng):
     }
 
 
-@pytest.mark.parametrize("seed", range(400 if os.environ.get("NTTC_LONG") else 6))
+@pytest.mark.parametrize("seed", range(400 if LONG else 6))
 def test_a_random_scheme(seed):
     keys = random_keys(random.Random(seed))
     library = compile_scheme(**keys)
