@@ -17,6 +17,7 @@ target_link_libraries(NttcFront PUBLIC LLVM)
 
 add_subdirectory(avr)
 add_subdirectory(pipeline)
+add_subdirectory(proof/image)
 
 add_library(NttcCompiler STATIC Compile.cpp)
 target_link_libraries(NttcCompiler PUBLIC NttcPipeline NttcFront)

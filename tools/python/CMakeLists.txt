@@ -1,6 +1,6 @@
-pybind11_add_module(_compiler NO_EXTRAS CompilerModule.cpp)
+pybind11_add_module(_compiler NO_EXTRAS CompilerModule.cpp ImageProofBindings.cpp)
 target_compile_definitions(_compiler PRIVATE NTTC_VERSION="${PROJECT_VERSION}")
-target_link_libraries(_compiler PRIVATE NttcCompiler)
+target_link_libraries(_compiler PRIVATE NttcCompiler NttcImageProof)
 
 file(MAKE_DIRECTORY ${package_dir})
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/specs ${package_dir}/specs SYMBOLIC)

@@ -5,6 +5,7 @@
 #include "compiler/scheme/Scheme.h"
 #include "compiler/spec/ReadSpec.h"
 #include "dialects/zq/StrategyNames.h"
+#include "tools/python/ImageProofBindings.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -177,6 +178,7 @@ PYBIND11_MODULE(_compiler, module) {
   py::register_exception<SpecError>(module, "SpecError", PyExc_ValueError);
   py::register_exception<InternalError>(module, "InternalError", PyExc_RuntimeError);
   module.attr("version") = NTTC_VERSION;
+  bindImageProof(module);
 
   py::class_<Spec>(module, "Spec")
       .def(py::init([](const std::string &bytes, const std::string &fileName,

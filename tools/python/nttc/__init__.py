@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from nttc.device import Device, devices
     from nttc.library import Kernel, Library, compile
     from nttc.output import OutputError
+    from nttc.proof import Proof, prove
     from nttc.simulated_library import SimulatedLibrary
     from nttc.simulator import SimulationError
     from nttc.spec import Spec, bundled_specs, options, read_spec, strategies
@@ -26,6 +27,7 @@ else:
         "device": ["Device", "devices"],
         "library": ["Kernel", "Library", "compile"],
         "output": ["OutputError"],
+        "proof": ["Proof", "prove"],
         "simulated_library": ["SimulatedLibrary"],
         "simulator": ["SimulationError"],
         "spec": ["Spec", "bundled_specs", "options", "read_spec", "strategies"],
@@ -51,6 +53,7 @@ __all__ = [
     "Kernel",
     "Library",
     "OutputError",
+    "Proof",
     "SimulatedLibrary",
     "SimulationError",
     "Spec",
@@ -62,6 +65,7 @@ __all__ = [
     "compile",
     "devices",
     "options",
+    "prove",
     "read_spec",
     "strategies",
 ]

@@ -8,6 +8,31 @@ class Spec:
     def describe(self) -> str: ...
     def compile(self) -> str: ...
 
+class Part:
+    def __init__(
+        self,
+        *,
+        flash_end: int,
+        pc_bytes: int,
+        has_long_calls: bool,
+        has_elpm: bool,
+        is_modern: bool,
+        rampz_extends_data: bool,
+    ) -> None: ...
+
+class Image:
+    def __init__(
+        self, part: Part, segments: list[tuple[int, bytes]], symbols: dict[str, int], /
+    ) -> None: ...
+
+class Refusal:
+    address: int | None
+    reason: str
+
+class SelectedCode:
+    def __init__(self, definitions: str, selected: str, /) -> None: ...
+    def prove(self, image: Image, symbol: str, stack_bytes: int, /) -> Refusal | None: ...
+
 def devices() -> str: ...
 def options() -> str: ...
 def strategies() -> list[tuple[str, int]]: ...

@@ -84,6 +84,12 @@ def _parser() -> argparse.ArgumentParser:
     )
     check.set_defaults(run=run.check)
 
+    prove = commands.add_parser(
+        "prove", parents=[spec, as_json], help="prove the linked kernels right for all inputs"
+    )
+    prove.add_argument("--elf", type=Path, metavar="FILE", help="your own firmware, with symbols")
+    prove.set_defaults(run=run.prove)
+
     compare = commands.add_parser(
         "explore", parents=[spec, as_json], help="compare every strategy and layout"
     )

@@ -8,6 +8,7 @@ from nttc.commands.console import CHECK_FAILED, SUCCESS, show, tell
 from nttc.commands.explore import exploration_json, format_exploration
 from nttc.commands.explore import explore as explore_spec
 from nttc.commands.profile import format_profile, profile_json
+from nttc.commands.prove import format_proof
 from nttc.commands.summary import format_library, format_report
 from nttc.commands.table import Cell, format_table
 
@@ -40,6 +41,15 @@ def check(options: argparse.Namespace) -> int:
             show(format_profile(report) + "\n")
         show(format_report(report))
     return SUCCESS if report.passed else CHECK_FAILED
+
+
+def prove(options: argparse.Namespace) -> int:
+    proof = nttc.prove(nttc.compile(options.spec, options.set), options.elf)
+    if options.json:
+        show(json.dumps(proof.as_json(), indent=2))
+    else:
+        show(format_proof(proof, is_users_firmware=options.elf is not None))
+    return SUCCESS if proof.passed else CHECK_FAILED
 
 
 def explore(options: argparse.Namespace) -> int:

@@ -1,0 +1,64 @@
+// The RAM that a kernel may touch: its arguments and its stack, each at an unknown address.
+#pragma once
+
+#include "compiler/proof/image/Call.h"
+
+#include "llvm/Support/Error.h"
+
+namespace nttc::proof::image {
+
+/// Each error is worded to follow the name of an instruction.
+class Memory {
+public:
+  /// A byte of the result that is not what the selected code leaves.
+  struct Difference {
+    size_t offset = 0;
+    Term found = 0;
+    /// The address of the last store to it.
+    std::optional<uint32_t> store;
+  };
+
+  Memory(const Call &call, Terms &terms, unsigned stackBytes);
+
+  llvm::Expected<Term> load(Pair address);
+  llvm::Error store(Pair address, Term value, uint32_t instruction);
+
+  llvm::Error push(Term value);
+  llvm::Expected<Term> pop();
+  Pair stackPointer();
+  llvm::Error setStackPointer(Pair address);
+  /// The bytes on the stack, with the return address.
+  [[nodiscard]] size_t depth() const { return stack.size(); }
+  /// Keeps loads and stores away from what is on the stack now.
+  void guardStack() { guarded = stack.size(); }
+
+  [[nodiscard]] std::optional<Difference> firstDifference() const;
+
+private:
+  /// A byte of an argument, or of the stack if `buffer` is null.
+  struct Cell {
+    const Buffer *buffer = nullptr;
+    size_t argument = 0;
+    size_t index = 0;
+  };
+
+  llvm::Expected<Cell> locate(Pair address);
+  llvm::Error resizeStack(size_t bytes);
+  /// How many bytes lie above this one on the stack. Negative in the caller's frame.
+  static int depthOf(Place place) { return -static_cast<int16_t>(place.offset); }
+
+  const Call &call;
+  Terms &terms;
+  /// The first argument, if it is a buffer.
+  const Buffer *result = nullptr;
+  std::vector<Term> contents;
+  std::vector<std::optional<uint32_t>> lastStores;
+  /// The stack pointer before the call.
+  Pair stackTop;
+  /// Without what lies below the stack pointer, which an interrupt may overwrite.
+  std::vector<Term> stack;
+  size_t guarded = 0;
+  unsigned stackBytes;
+};
+
+} // namespace nttc::proof::image
