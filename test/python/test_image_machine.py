@@ -130,7 +130,9 @@ CASES = {
     "a look-up in the caller's bank": Case(
         f"{INDEX.format(1, 'table')} $ elpm r18, Z $ st X, r18", "looks up", LOOKUP
     ),
-    "a number": Case("ld r24, Z $ clr r25", None, "%x = read %a 0 $ %y = avr.const 0", returns="%x, %y"),
+    "a number": Case(
+        "ld r24, Z $ clr r25", None, "%x = read %a 0 $ %y = avr.const 0", returns="%x, %y"
+    ),
     "a wrong number": Case(
         "ld r24, Z", "returned in r25", "%x = read %a 0 $ %y = avr.const 0", returns="%x, %y"
     ),
@@ -180,7 +182,9 @@ def random_program(seed):
     lines = ["sub r1, r1"]
     for form in rng.choices(forms, k=70):
         for register in (18, 19, 24, 25):
-            lines.append(f"ldi r{register}, {rng.choice([0, 1, 127, 128, 255, rng.randrange(256)])}")
+            lines.append(
+                f"ldi r{register}, {rng.choice([0, 1, 127, 128, 255, rng.randrange(256)])}"
+            )
         lines += [form, "ldi r20, 0 $ brcc 1f $ ldi r20, 1 $ 1: st X+, r20"]
         lines += ["ldi r20, 0 $ brne 1f $ ldi r20, 1 $ 1: st X+, r20"]
         lines += ["st X+, r24 $ st X+, r25" if "iw" in form else "st X+, r18 $ st X+, r19"]

@@ -10,7 +10,8 @@ namespace nttc::proof::image {
 ///  - It leaves the bytes that its selected code leaves with all buffers apart, even where the
 ///    result is also any number of the arguments of its type.
 ///  - It touches only bytes that the selected code does, and at most `stackBytes` of stack.
-///  - It runs the same instructions on the same offsets whatever the data, and keeps the convention.
+///  - It runs the same instructions on the same offsets whatever the data, and keeps the
+///  convention.
 std::optional<Refusal> proveKernel(const SelectedCode &code, const Image &image,
                                    const std::string &kernel, unsigned stackBytes);
 

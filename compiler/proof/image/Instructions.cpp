@@ -210,7 +210,8 @@ Term Machine::loadFlash(const Instruction &instruction) {
   const Term bank = extended ? state.rampz : 0;
   if (instruction.step != 0) {
     setPair(kZ, terms.advance({low, page}, 1));
-    const Term wraps = terms.apply(Operation::Carry, page, 0, terms.apply(Operation::Carry, low, 1));
+    const Term wraps =
+        terms.apply(Operation::Carry, page, 0, terms.apply(Operation::Carry, low, 1));
     if (extended)
       state.rampz = terms.apply(Operation::Sum, bank, 0, wraps);
   }

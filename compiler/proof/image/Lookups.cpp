@@ -41,7 +41,8 @@ std::optional<Term> Lookups::match(Term low, Term page, Term bank) {
 
 bool Lookups::imageHolds(const View &view, Term page, Term bank) const {
   for (auto [selector, contents] : llvm::enumerate(view)) {
-    uint32_t address = (terms.valuesOf(bank)[selector] << 16) | (terms.valuesOf(page)[selector] << 8);
+    uint32_t address =
+        (terms.valuesOf(bank)[selector] << 16) | (terms.valuesOf(page)[selector] << 8);
     for (const uint8_t byte : contents.bytes())
       if (image.byteAt(address++) != byte)
         return false;

@@ -94,8 +94,9 @@ void Machine::checkConvention() {
 void Machine::checkResults() {
   if (const std::optional<Memory::Difference> wrong = memory.firstDifference()) {
     if (wrong->store)
-      refuseValue(wrong->found, *wrong->store,
-                  formatv("byte {0} of the result, stored at {1:x},", wrong->offset, *wrong->store));
+      refuseValue(
+          wrong->found, *wrong->store,
+          formatv("byte {0} of the result, stored at {1:x},", wrong->offset, *wrong->store));
     else
       refuse(formatv("returns without having stored byte {0} of the result", wrong->offset));
   }

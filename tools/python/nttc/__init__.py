@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from nttc.device import Device, devices
     from nttc.library import Kernel, Library, compile
     from nttc.output import OutputError
-    from nttc.proof import Proof, prove
+    from nttc.proof import FirmwareError, Proof, prove
     from nttc.simulated_library import SimulatedLibrary
     from nttc.simulator import SimulationError
     from nttc.spec import Spec, bundled_specs, options, read_spec, strategies
@@ -27,7 +27,7 @@ else:
         "device": ["Device", "devices"],
         "library": ["Kernel", "Library", "compile"],
         "output": ["OutputError"],
-        "proof": ["Proof", "prove"],
+        "proof": ["FirmwareError", "Proof", "prove"],
         "simulated_library": ["SimulatedLibrary"],
         "simulator": ["SimulationError"],
         "spec": ["Spec", "bundled_specs", "options", "read_spec", "strategies"],
@@ -49,6 +49,7 @@ else:
 
 __all__ = [
     "Device",
+    "FirmwareError",
     "InternalError",
     "Kernel",
     "Library",

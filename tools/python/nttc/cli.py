@@ -39,7 +39,7 @@ def _run(arguments: Sequence[str] | None) -> int:
         return status
     except (nttc.SpecError, nttc.OutputError) as error:
         return _fail(error, BAD_INPUT)
-    except nttc.ToolchainError as error:
+    except (nttc.ToolchainError, nttc.FirmwareError) as error:
         return _fail(f"nttc: error: {error}", BAD_INPUT)
     except nttc.SimulationError as error:
         return _fail(f"nttc: error: {error}", CHECK_FAILED)

@@ -20,6 +20,10 @@ _ARCHITECTURES_WITH_3_BYTE_PC = (6, 106, 107)
 _ARCHITECTURE_AVR5 = 5
 
 
+class FirmwareError(ValueError):
+    """A file cannot be read as a linked firmware."""
+
+
 @dataclass(frozen=True)
 class KernelProof:
     status: Literal["proven", "not proven", "absent"]
@@ -53,7 +57,16 @@ class Proof:
 
 def prove(library: Library, elf: StrPath | None = None) -> Proof:
     """Proves each kernel in the firmware `elf`, or else in one that avr-gcc links now."""
-    return prove_image(library, library.link().image if elf is None else Image(Path(elf)))
+    return prove_image(library, library.link().image if elf is None else _read(Path(elf)))
+
+
+def _read(elf: Path) -> Image:
+    try:
+        return Image(elf)
+    except OSError as error:
+        raise FirmwareError(f"cannot read {elf}: {error.strerror}") from None
+    except ValueError as error:
+        raise FirmwareError(error) from None
 
 
 def prove_image(library: Library, image: Image) -> Proof:

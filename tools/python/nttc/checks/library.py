@@ -12,6 +12,7 @@ from nttc.checks.report import Report
 from nttc.checks.self_test import check_self_test
 from nttc.kernel_call import kernel_calls
 from nttc.library import Library
+from nttc.proof import prove_image
 from nttc.simulator import Firmware
 
 
@@ -40,7 +41,11 @@ def check_library(
     header.check_macros(checker, truth)
     for function in library.exports:
         checker.expect(function, function in checker.called, "no check has called it")
-    return checker.finish()
+    report = checker.finish()
+    if library.kernels:
+        report.proof = prove_image(library, checker.firmware.image)
+        report.failures += report.proof.failures
+    return report
 
 
 def measure_library(library: Library, flags: Sequence[str], compiler: str) -> Report:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from nttc.library import Library
+from nttc.proof import Proof
 from nttc.simulator import Leak
 
 
@@ -51,6 +52,8 @@ class Report:
     static_ram_bytes: int = 0
     enlarged_ram: list[str] = field(default_factory=list)
     """The functions that did not fit the part's RAM with their arguments."""
+    proof: Proof | None = None
+    """Of the kernels in the same firmware. Its failures are among `failures`."""
 
     @property
     def passed(self) -> bool:
@@ -82,6 +85,7 @@ class Report:
             "flash_bytes": self.flash_bytes,
             "static_ram_bytes": self.static_ram_bytes,
             "enlarged_ram": self.enlarged_ram,
+            "proof": self.proof.as_json()["kernels"] if self.proof else None,
             "facts": self.library.facts,
             "notes": self.notes,
             "failures": self.failures,

@@ -9,7 +9,7 @@ from nttc.commands.explore import exploration_json, format_exploration
 from nttc.commands.explore import explore as explore_spec
 from nttc.commands.profile import format_profile, profile_json
 from nttc.commands.prove import format_proof
-from nttc.commands.summary import format_library, format_report
+from nttc.commands.summary import format_library, format_report, heading
 from nttc.commands.table import Cell, format_table
 
 
@@ -48,7 +48,8 @@ def prove(options: argparse.Namespace) -> int:
     if options.json:
         show(json.dumps(proof.as_json(), indent=2))
     else:
-        show(format_proof(proof, is_users_firmware=options.elf is not None))
+        body = format_proof(proof, is_users_firmware=options.elf is not None)
+        show(f"{heading(proof.library)}\n\n{body}")
     return SUCCESS if proof.passed else CHECK_FAILED
 
 

@@ -1,6 +1,7 @@
 """The tables that `nttc build` and `nttc check` print."""
 
 from nttc.checks import Figures, Report
+from nttc.commands.prove import proven_sentence
 from nttc.commands.table import Cell, format_table
 from nttc.library import Library
 
@@ -37,6 +38,8 @@ def format_report(report: Report) -> str:
     rows.append(["all", None, report.flash_bytes, None, None])
     header = ["function", f"cycles ({report.timing})", "flash", "stack", "time"]
     verdict = [f"FAILED {failure}" for failure in report.failures] or ["All checks passed."]
+    if report.proof and report.proof.passed:
+        verdict.insert(0, proven_sentence(report.proof))
     table = format_table(header, rows)
     return "\n".join([heading(report.library), "", table, "", *report.notes, *verdict])
 
