@@ -11,10 +11,14 @@ KINDS = ("register", "offset", "opcode", "carry", "branch", "table", "bit")
 # By mnemonic: the bits of each register's field.
 _FIRST, _UPPER, _SECOND = 0x01F0, 0x00F0, 0x020F
 _REGISTERS = {
-    **dict.fromkeys("add adc sub sbc cp cpc and or eor mov mul".split(), (_FIRST, _SECOND)),
-    **dict.fromkeys("ld ldd st std lpm elpm push pop in out".split(), (_FIRST,)),
-    **dict.fromkeys("com neg swap dec asr lsr ror".split(), (_FIRST,)),
-    **dict.fromkeys("ldi subi sbci andi ori cpi".split(), (_UPPER,)),
+    **dict.fromkeys(
+        ["add", "adc", "sub", "sbc", "cp", "cpc", "and", "or", "eor", "mov", "mul"], (_FIRST, _SECOND)
+    ),
+    **dict.fromkeys(
+        ["ld", "ldd", "st", "std", "lpm", "elpm", "push", "pop", "in", "out"], (_FIRST,)
+    ),
+    **dict.fromkeys(["com", "neg", "swap", "dec", "asr", "lsr", "ror"], (_FIRST,)),
+    **dict.fromkeys(["ldi", "subi", "sbci", "andi", "ori", "cpi"], (_UPPER,)),
     "movw": (_UPPER, 0x000F),
     "adiw": (0x0030,),
     "sbiw": (0x0030,),
@@ -22,7 +26,7 @@ _REGISTERS = {
 _OFFSETS = {
     **dict.fromkeys(("ldd", "std"), 0x2C07),
     **dict.fromkeys(("adiw", "sbiw"), 0x00CF),
-    **dict.fromkeys("ldi subi sbci andi ori cpi".split(), 0x0F0F),
+    **dict.fromkeys(["ldi", "subi", "sbci", "andi", "ori", "cpi"], 0x0F0F),
     **dict.fromkeys(("ld", "st"), 0x0003),
     **dict.fromkeys(("lpm", "elpm"), 0x0001),
 }
@@ -53,7 +57,8 @@ class Mutant:
     """The bits that change in the two bytes from `address`."""
 
     def __str__(self):
-        return f"{self.kind}: {self.original} at {self.address:#x} in {self.symbol} ^ {self.flipped:#06x}"
+        place = f"{self.address:#x} in {self.symbol}"
+        return f"{self.kind}: {self.original} at {place} ^ {self.flipped:#06x}"
 
     def patch(self, start, contents):
         patched = bytearray(contents)

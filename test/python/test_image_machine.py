@@ -144,16 +144,15 @@ CASES = {
 
 # Each op, and the instruction that it stands for, on r18 and r19 and a borrow.
 OPS = {
-    **{op: ("%v, %d = avr.{} %x, %y", "{} r18, r19") for op in ("add", "sub")},
-    **{op: ("%v, %d = avr.{} %x, %y, %c", "{} r18, r19") for op in ("adc", "sbc")},
-    **{op: ("%v = avr.{} %x, %y", "{} r18, r19") for op in ("and", "or", "eor")},
-    **{op: ("%v = avr.{} %x, 77", "{} r18, 77") for op in ("andi", "ori")},
-    **{op: ("%v, %d = avr.{} %x", "{} r18") for op in ("lsl", "lsr", "asr", "neg", "com")},
-    **{op: ("%v, %d = avr.{} %x, %c", "{} r18") for op in ("rol", "ror")},
-    **{
-        op: ("%l, %v, %d = avr.{} %x, %y", "{} r18, r19 $ mov r18, r1 $ clr r1")
-        for op in ("mul", "muls", "mulsu")
-    },
+    **dict.fromkeys(("add", "sub"), ("%v, %d = avr.{} %x, %y", "{} r18, r19")),
+    **dict.fromkeys(("adc", "sbc"), ("%v, %d = avr.{} %x, %y, %c", "{} r18, r19")),
+    **dict.fromkeys(("and", "or", "eor"), ("%v = avr.{} %x, %y", "{} r18, r19")),
+    **dict.fromkeys(("andi", "ori"), ("%v = avr.{} %x, 77", "{} r18, 77")),
+    **dict.fromkeys(("lsl", "lsr", "asr", "neg", "com"), ("%v, %d = avr.{} %x", "{} r18")),
+    **dict.fromkeys(("rol", "ror"), ("%v, %d = avr.{} %x, %c", "{} r18")),
+    **dict.fromkeys(
+        ("mul", "muls", "mulsu"), ("%l, %v, %d = avr.{} %x, %y", "{} r18, r19 $ mov r18, r1 $ clr r1")
+    ),
     "subi": ("%v, %d = avr.{} %x, 77", "{} r18, 77"),
     "sbci": ("%v, %d = avr.{} %x, 77, %c", "{} r18, 77"),
     "swap": ("%v = avr.{} %x", "{} r18"),

@@ -1,7 +1,6 @@
 """The proof of an image refuses single changes to it. NTTC_LONG=1 makes many more."""
 
 import functools
-import os
 import random
 import re
 
@@ -12,8 +11,9 @@ from image_mutants import KINDS, mutants_of
 from nttc import layout
 from nttc.proof import Prover, prove_image
 from nttc.simulator import U8, Buffer, Firmware
+from projects import LONG
 
-EACH = 250 if os.environ.get("NTTC_LONG") else 8
+EACH = 250 if LONG else 8
 """Mutants of one kind in one library."""
 
 FUNCTIONS = {"f": "(a: coeff, s: small(3), b: ntt) -> intt(ntt(a) * ntt(s) + b)"}
@@ -75,7 +75,7 @@ class Subject:
         mutated = Firmware(mutant.write(self.firmware, folder / "a.elf"), self.library.spec.mcu)
         assert mutated.image.flash != self.firmware.image.flash
         for kernel in self.users_of(mutant.symbol):
-            for seed in range(0, 256, 1 if EACH > 8 else 15):
+            for seed in range(0, 256, 1 if LONG else 15):
                 arguments = self.arguments(kernel, random.Random(seed))
                 results = []
                 for firmware in (self.firmware, mutated):

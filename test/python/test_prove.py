@@ -13,9 +13,8 @@ import pytest
 import nttc
 from image_mutants import mutants_of
 from nttc.spec import to_toml
-from projects import FIRMWARE, run
+from projects import FIRMWARE, LONG, run
 
-LONG = bool(os.environ.get("NTTC_LONG"))
 SPEC = {
     "name": "ring",
     "n": 32,
@@ -63,9 +62,7 @@ def assert_all_proven(proof):
     assert statuses(proof) == dict.fromkeys(proof.library.kernels, "proven")
 
 
-@pytest.mark.parametrize(
-    "name", nttc.bundled_specs() if LONG else ["ml-kem-512", "ring-lwe-256-packed"]
-)
+@pytest.mark.parametrize("name", nttc.bundled_specs() if LONG else ["ml-kem-512"])
 def test_bundled_spec(name):
     assert_all_proven(nttc.prove(nttc.compile(name)))
 
@@ -168,7 +165,7 @@ def test_a_file_that_is_no_firmware(tmp_path, contents):
 
 def test_check_refuses_what_its_trials_miss():
     """Code of constant time is planted that changes the input for one in 2^24."""
-    library = generate()
+    library = nttc.compile(SPEC | {"functions": {}})
     planted = (
         "ring_intt: $ movw r30, r24 $ ld r18, Z $ ldd r19, Z+2 $ ldd r20, Z+4 $ "
         "subi r18, 0x5a $ subi r19, 0xa7 $ subi r20, 0x3c $ or r18, r19 $ or r18, r20 $ "
