@@ -16,6 +16,7 @@ target_compile_definitions(NttcFront PRIVATE TOML_EXCEPTIONS=0 NTTC_VERSION="${P
 target_link_libraries(NttcFront PUBLIC LLVM)
 
 add_subdirectory(avr)
+add_subdirectory(proof)
 add_subdirectory(pipeline)
 add_subdirectory(proof/image)
 

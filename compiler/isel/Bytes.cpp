@@ -1,5 +1,7 @@
 #include "compiler/isel/Bytes.h"
 
+#include "dialects/proof/Proof.h"
+
 using namespace mlir;
 
 namespace nttc::isel {
@@ -140,7 +142,7 @@ static Value freshCarry(Emitter &emitter, const Byte &mask) {
   if (!made || made->getBlock() != emitter.builder.getInsertionBlock())
     return {};
   for (Operation *later = made->getNextNode(); later; later = later->getNextNode())
-    if (!isa<avr::CommentOp>(later))
+    if (!isa<avr::CommentOp>(later) && !proof::isHint(later))
       return {};
   return made->getResult(1);
 }

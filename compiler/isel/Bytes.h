@@ -35,11 +35,15 @@ struct Byte {
 struct Number {
   llvm::SmallVector<Byte, 4> bytes;
   Interval range;
+  /// The hint that names it, if there is one.
+  mlir::Value hint;
 
   static Number constant(Int value);
   /// Takes from `range` what it says about the top byte.
   static Number of(llvm::ArrayRef<Byte> bytes, Interval range);
 };
+
+class Hints;
 
 /// Creates instructions, or only counts their cycles.
 class Emitter {
@@ -87,6 +91,8 @@ public:
   /// Set if a byte was wanted that a number does not have, which would be a fault in nttc.
   bool lacksByte = false;
   bool isCounting = false;
+  /// Null unless the proof is to follow.
+  Hints *hints = nullptr;
   unsigned cycles = 0;
 };
 
@@ -109,6 +115,8 @@ public:
     std::optional<std::array<Byte, 2>> factors;
     Interval range;
     mlir::StringAttr activity;
+    /// That of the number whose `bytes` these are.
+    mlir::Value hint;
   };
 
 private:

@@ -1,3 +1,4 @@
+#include "compiler/isel/Hints.h"
 #include "compiler/isel/Memory.h"
 
 using namespace mlir;
@@ -66,7 +67,10 @@ void RamAccess::store(zq::StoreOp store, const Number &value, unsigned width) {
   Address address =
       locate(store.getBuffer(), store.getIndices(), store.getStrides(), store.getOffset());
   if (type.getFormat() != zq::Format::Bits) {
-    for (auto [index, byte] : llvm::enumerate(emitter.bytesOf(value, width)))
+    SmallVector<Byte, 4> bytes = emitter.bytesOf(value, width);
+    if (emitter.hints)
+      emitter.hints->digits(store, bytes);
+    for (auto [index, byte] : llvm::enumerate(bytes))
       write(byte, address, index);
     return;
   }
@@ -76,6 +80,8 @@ void RamAccess::store(zq::StoreOp store, const Number &value, unsigned width) {
     joined.add(Number::of(unfinished->second, {0, powerOfTwo(address.phase) - 1}));
   joined.addProduct(value, Number::constant(powerOfTwo(address.phase)));
   SmallVector<Byte, 4> bytes = joined.emit();
+  if (emitter.hints)
+    emitter.hints->digits(store, bytes);
   for (unsigned index = 0; index < end / 8; ++index)
     write(bytes[index], address, index);
   address.offset += end / 8;

@@ -2,6 +2,7 @@
 
 #include "compiler/avr/Target.h"
 #include "compiler/isel/Demand.h"
+#include "compiler/isel/Hints.h"
 #include "compiler/isel/Memory.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -14,11 +15,13 @@ namespace {
 
 class Selector {
 public:
-  Selector(func::FuncOp function, FunctionRanges proven)
+  Selector(func::FuncOp function, FunctionRanges proven, bool givesHints)
       : function(function), proven(std::move(proven)), ranges(this->proven.values),
         emitter(OpBuilder(function.getContext()), function.getLoc()),
         tables(emitter, mapping, function) {
     emitter.activityKey = emitter.builder.getStringAttr(avr::kActivityAttr);
+    if (givesHints)
+      emitter.hints = &hints.emplace(emitter, function);
   }
 
   LogicalResult run() {
@@ -209,13 +212,16 @@ private:
                         emitter.activity = activityOf(op);
                         return sum.emit();
                       });
-    numbers[result] = Number::of(bytes, range);
+    Number &number = numbers[result] = Number::of(bytes, range);
+    if (hints)
+      number.hint = hints->digits(op, number.bytes);
   }
 
   func::FuncOp function;
   FunctionRanges proven;
   const RangeMap &ranges;
   Emitter emitter;
+  std::optional<Hints> hints;
   IRMapping mapping;
   FlashTables tables;
   Demand demand;
@@ -248,11 +254,11 @@ LogicalResult checkSelectable(func::FuncOp function) {
 
 } // namespace
 
-LogicalResult selectInstructions(func::FuncOp function) {
+LogicalResult selectInstructions(func::FuncOp function, bool givesHints) {
   FailureOr<FunctionRanges> ranges = analyseRanges(function);
   if (failed(ranges) || failed(checkSelectable(function)))
     return failure();
-  return Selector(function, std::move(*ranges)).run();
+  return Selector(function, std::move(*ranges), givesHints).run();
 }
 
 } // namespace nttc::isel

@@ -1,6 +1,6 @@
 // Carries are the cost of a sum. The bounds of each partial sum, and of each byte, say where they
 // end.
-#include "compiler/isel/Bytes.h"
+#include "compiler/isel/Hints.h"
 
 using namespace mlir;
 
@@ -25,14 +25,16 @@ public:
     operand.resize(std::max(end, term.position) - term.position);
     if (term.negative) {
       subtractAt(term.position, operand);
-      return;
+    } else {
+      unsigned before = emitter.cycles;
+      addAt(term.position, operand);
+      // A product that needed no addition still has to leave r1:r0.
+      if (term.factors && emitter.cycles - before < 2)
+        ++emitter.cycles;
+      narrowTop(end);
     }
-    unsigned before = emitter.cycles;
-    addAt(term.position, operand);
-    // A product that needed no addition still has to leave r1:r0.
-    if (term.factors && emitter.cycles - before < 2)
-      ++emitter.cycles;
-    narrowTop(end);
+    if (emitter.hints)
+      hint = emitter.hints->sum(bytes, hint, term);
   }
 
   /// There is no add-immediate, so a constant's negative is subtracted.
@@ -52,6 +54,8 @@ public:
     else
       subtractAt(start, operand, /*immediate=*/true);
     narrowTop(end);
+    if (emitter.hints)
+      hint = emitter.hints->sum(bytes, hint, constant);
   }
 
   [[nodiscard]] SmallVector<Byte, 4> result() const { return bytes; }
@@ -114,6 +118,7 @@ private:
   Emitter &emitter;
   SmallVector<Byte, 4> bytes;
   Interval range;
+  Value hint;
 };
 
 unsigned endOf(const Term &term) { return term.position + term.range.bytes(); }
@@ -145,8 +150,13 @@ void Sum::add(const Number &number, bool negative, unsigned position) {
   unsigned count = width - position;
   if (number.range.lo >= 0)
     count = std::min(count, number.range.bytes());
-  terms.push_back(
-      {negative, position, emitter.bytesOf(number, count), {}, number.range, emitter.activity});
+  terms.push_back({negative,
+                   position,
+                   emitter.bytesOf(number, count),
+                   {},
+                   number.range,
+                   emitter.activity,
+                   number.hint});
 }
 
 void Sum::addProduct(const Number &a, const Number &b, bool negative) {
@@ -186,6 +196,7 @@ void Sum::joinNeighbours() {
       continue;
     above->position = low.position;
     above->bytes = low.bytes;
+    above->hint = low.hint;
     above->range = above->range * Interval::of(256) + low.range;
     terms.erase(terms.begin() + static_cast<ptrdiff_t>(index--));
   }
@@ -221,6 +232,7 @@ SmallVector<Byte, 4> Sum::emit() {
   auto cyclesOf = [&](const Order &order) {
     Emitter counter = emitter;
     counter.isCounting = true;
+    counter.hints = nullptr;
     run(counter, order);
     return counter.cycles;
   };

@@ -93,8 +93,10 @@ std::string Compilation::fusedText(ntt::Fusion fusion) {
 LogicalResult Compilation::lower(ModuleOp module, const RunSettings &settings, bool isCareful,
                                  Kernels &kernels) {
   auto plan = [&](OpPassManager &passes) {
+    passes.addPass(createProofRemember());
     addFusion(passes, settings.fusion.frugal, settings.fusion.sharesTransforms);
     passes.addPass(createNttTune({.isCareful = isCareful}, benches));
+    passes.addPass(createProveCalls());
   };
   auto stage = [&](function_ref<void(OpPassManager &)> add, std::string &text) {
     if (failed(runPasses(module, add)))

@@ -151,7 +151,7 @@ struct ZqToAvr : impl::ZqToAvrBase<ZqToAvr> {
 
   void runOnOperation() override {
     for (auto function : llvm::to_vector(getOperation().getOps<func::FuncOp>()))
-      if (!function.isExternal() && failed(isel::selectInstructions(function)))
+      if (!function.isExternal() && failed(isel::selectInstructions(function, givesHints)))
         return signalPassFailure();
   }
 };

@@ -3,7 +3,7 @@
 
 #include "compiler/tuner/Tune.h"
 #include "compiler/zq/Passes.h"
-#include "dialects/avr/Avr.h"
+#include "dialects/proof/Proof.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

@@ -64,7 +64,26 @@ def ZqProveRanges : ModulePass<"zq-prove-ranges"> {
 
 def ZqToAvr : ModulePass<"zq-to-avr"> {
   let summary = "Select instructions, and add their tables to the module";
-  let dependentDialects = ["::nttc::avr::AvrDialect"];
+  let options = [
+    Option<"givesHints", "hints", "bool", "false", "Add the hints that prove-selection needs">
+  ];
+  let dependentDialects = ["::nttc::avr::AvrDialect", "::nttc::proof::ProofDialect"];
+}
+
+def ProofRemember : ModulePass<"proof-remember"> {
+  let summary = "Keep a copy of each function, for the next proof to compare with";
+}
+
+def ProveCalls : ModulePass<"prove-calls"> {
+  let summary = "Prove that each function's calls compute its remembered expression";
+}
+
+def ProveKernels : ModulePass<"prove-kernels"> {
+  let summary = "Prove that each kernel's exact zq ops compute its remembered ntt ops";
+}
+
+def ProveSelection : ModulePass<"prove-selection"> {
+  let summary = "Prove that each function's instructions compute its remembered zq ops";
 }
 
 def AvrSchedule : FunctionPass<"avr-schedule"> {

@@ -11,8 +11,10 @@ namespace {
 #include "compiler/pipeline/Passes.h.inc"
 
 void addWholeLowering(OpPassManager &passes) {
+  passes.addPass(createProofRemember());
   addFusion(passes);
   passes.addPass(createNttTune({.keepsPlans = true, .isCareful = true}));
+  passes.addPass(createProveCalls());
   addLoweringToZq(passes);
   addSelection(passes);
   addBackend(passes);
@@ -26,6 +28,7 @@ void addFusion(OpPassManager &passes, bool frugal, bool sharesTransforms) {
 }
 
 void addLoweringToZq(OpPassManager &passes) {
+  passes.addPass(createProofRemember());
   OpPassManager &functions = passes.nest<func::FuncOp>();
   functions.addPass(createNttToZq());
   functions.addPass(createZqOrientTwiddles());
@@ -33,9 +36,14 @@ void addLoweringToZq(OpPassManager &passes) {
   functions.addPass(createZqExpand());
   passes.addPass(createZqOutlineCopies());
   passes.addPass(createZqProveRanges());
+  passes.addPass(createProveKernels());
 }
 
-void addSelection(OpPassManager &passes) { passes.addPass(createZqToAvr()); }
+void addSelection(OpPassManager &passes) {
+  passes.addPass(createProofRemember());
+  passes.addPass(createZqToAvr({.givesHints = true}));
+  passes.addPass(createProveSelection());
+}
 
 void addBackend(OpPassManager &passes) {
   OpPassManager &functions = passes.nest<func::FuncOp>();
@@ -50,7 +58,7 @@ void addBackend(OpPassManager &passes) {
 
 void registerDialects(DialectRegistry &registry) {
   registry.insert<arith::ArithDialect, func::FuncDialect, scf::SCFDialect, ntt::NttDialect,
-                  zq::ZqDialect, avr::AvrDialect>();
+                  zq::ZqDialect, avr::AvrDialect, proof::ProofDialect>();
 }
 
 void registerPasses() {

@@ -1,0 +1,38 @@
+// What the proofs share: the remembered functions, their recorded bounds, and how a proof fails.
+#pragma once
+
+#include "compiler/proof/algebra/Integer.h"
+#include "dialects/zq/Zq.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
+
+#include <optional>
+
+namespace nttc::proof {
+
+using Comparison =
+    llvm::function_ref<mlir::LogicalResult(mlir::func::FuncOp before, mlir::func::FuncOp after)>;
+
+/// Compares each function with its remembered copy, which is null for a new one, and forgets them.
+mlir::LogicalResult compareWithRemembered(mlir::ModuleOp module, Comparison compare);
+
+/// Starts the error that the function around `op` is not proven.
+mlir::InFlightDiagnostic refuse(mlir::Operation *op);
+
+/// Fails unless the two take the same buffers, with the same bounds, and the same chunks.
+mlir::LogicalResult checkSameArguments(mlir::func::FuncOp before, mlir::func::FuncOp after);
+
+inline Range rangeOf(const Interval &range) { return {range.lo, range.hi}; }
+Range rangeOf(llvm::ArrayRef<int64_t> values);
+
+/// The bounds of a constant or a column, or those that `zq-prove-ranges` recorded on an op.
+std::optional<Range> recordedRange(mlir::Operation *op);
+
+/// What a buffer argument holds on entry; nothing if it is only written.
+std::optional<Range> entryRange(mlir::Value buffer);
+
+/// Whether a caller may pass one object as both.
+bool mayAlias(mlir::Value a, mlir::Value b);
+
+} // namespace nttc::proof

@@ -1,0 +1,132 @@
+#include "compiler/proof/kernels/Definition.h"
+
+#include "compiler/proof/Remembered.h"
+#include "compiler/proof/kernels/Maps.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+
+namespace nttc::proof {
+
+Inputs::Inputs(func::FuncOp function, unsigned n)
+    : arguments(function.getNumArguments()), pitch(n) {
+  for (Type type : function.getArgumentTypes())
+    if (auto buffer = dyn_cast<zq::BufferType>(type))
+      pitch = std::max(pitch, buffer.getCount());
+}
+
+Residue Inputs::at(Value buffer, unsigned index) const {
+  return Residue::atom(cast<BlockArgument>(buffer).getArgNumber() * pitch + index);
+}
+
+std::string Inputs::nameOf(uint32_t atom) const {
+  return "arg" + std::to_string(atom / pitch) + "[" + std::to_string(atom % pitch) + "]";
+}
+
+FailureOr<Residue> Definition::at(Value poly, unsigned index) {
+  if (auto found = known.find({poly, index}); found != known.end())
+    return found->second;
+  Operation *op = poly.getDefiningOp();
+  ntt::RingAttr ring = cast<ntt::PolyType>(poly.getType()).getRing();
+  if (!op || index >= ring.getN() || ring.getQ() != residues.q)
+    return refuse(poly.getParentBlock()->getParentOp()) << "value " << index << " is not defined";
+  FailureOr<Residue> value = evaluate(op, index);
+  // A transform's values are long, and each is asked for once.
+  if (succeeded(value) && !isa<ntt::ForwardOp, ntt::InverseOp>(op))
+    known[{poly, index}] = *value;
+  return value;
+}
+
+FailureOr<Residue> Definition::evaluate(Operation *op, unsigned index) {
+  using Result = FailureOr<Residue>;
+  return llvm::TypeSwitch<Operation *, Result>(op)
+      .Case([&](ntt::ReadOp read) -> Result {
+        if (!entryRange(read.getBuffer()))
+          return refuse(op) << "it reads a buffer without bounds";
+        return inputs.at(read.getBuffer(), index);
+      })
+      .Case(
+          [&](ntt::ConstantOp constant) { return residues.constant(constant.getValues()[index]); })
+      .Case<ntt::AddOp, ntt::SubOp>([&](auto sum) -> Result {
+        Result lhs = at(sum.getLhs(), index);
+        Result rhs = failed(lhs) ? lhs : at(sum.getRhs(), index);
+        if (failed(rhs))
+          return failure();
+        return isa<ntt::AddOp>(op) ? residues.add(*lhs, *rhs) : residues.subtract(*lhs, *rhs);
+      })
+      .Case([&](ntt::ScaleOp scale) -> Result {
+        Result value = at(scale.getValue(), index);
+        return failed(value) ? value : residues.scale(*value, scale.getFactor() % residues.q);
+      })
+      .Case([&](ntt::MulOp mul) { return product(mul, index); })
+      .Case([&](ntt::MapOp map) { return mapped(map, index); })
+      .Case([&](ntt::ForwardOp forward) { return transformed(op, forward.getResult(), index); })
+      .Case([&](ntt::InverseOp inverse) { return transformed(op, inverse.getValue(), index); })
+      .Default([&](Operation *) -> Result {
+        return refuse(op) << op->getName() << " has no definition";
+      });
+}
+
+FailureOr<Residue> Definition::product(ntt::MulOp op, unsigned index) {
+  const Blocks *blocks = blocksOf(op);
+  if (!blocks)
+    return failure();
+  unsigned degree = index % blocks->size;
+  unsigned start = index - degree;
+  Residue sum;
+  for (unsigned left = 0; left < blocks->size; ++left) {
+    bool wraps = left > degree;
+    FailureOr<Residue> lhs = at(op.getLhs(), start + left);
+    FailureOr<Residue> rhs =
+        failed(lhs) ? lhs : at(op.getRhs(), index + (wraps ? blocks->size : 0) - left);
+    if (failed(rhs))
+      return failure();
+    uint32_t factor = wraps ? blocks->constantOf(index / blocks->size) : 1;
+    sum = residues.add(sum, residues.scale(residues.multiply(*lhs, *rhs), factor));
+  }
+  return sum;
+}
+
+FailureOr<Residue> Definition::mapped(ntt::MapOp op, unsigned index) {
+  SmallVector<MapOperand> operands;
+  for (unsigned source : indicesOf(op, index)) {
+    FailureOr<Residue> value = at(op.getValue(), source);
+    if (failed(value))
+      return failure();
+    auto read = op.getValue().getDefiningOp<ntt::ReadOp>();
+    operands.push_back(
+        {*value, !read || !seesWhatWasRead(op) ||
+                     Range{0, residues.q - 1}.contains(*entryRange(read.getBuffer()))});
+  }
+  return applyMap(op, operands, residues);
+}
+
+FailureOr<Residue> Definition::transformed(Operation *op, Value blocked, unsigned index) {
+  const Blocks *blocks = blocksOf(blocked);
+  if (!blocks)
+    return failure();
+  unsigned position = index % blocks->size;
+  std::vector<Residue> &operands = positions[{op, position}];
+  while (operands.size() < blocks->count) {
+    FailureOr<Residue> value = at(op->getOperand(0), operands.size() * blocks->size + position);
+    if (failed(value))
+      return failure();
+    operands.push_back(*value);
+  }
+  unsigned row = index / blocks->size;
+  return residues.combine(
+      isa<ntt::ForwardOp>(op) ? blocks->forwardRow(row) : blocks->inverseRow(row), operands);
+}
+
+const Blocks *Definition::blocksOf(Value poly) {
+  ntt::TransformAttr transform = cast<ntt::PolyType>(poly.getType()).getTransform();
+  auto [entry, isNew] = transforms.try_emplace(transform.getAsOpaquePointer());
+  if (isNew)
+    entry->second = Blocks::of(transform);
+  if (!entry->second)
+    refuse(poly.getDefiningOp()) << "the blocks of " << transform << " do not split the ring";
+  return entry->second ? &*entry->second : nullptr;
+}
+
+} // namespace nttc::proof

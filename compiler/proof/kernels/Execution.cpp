@@ -1,0 +1,271 @@
+#include "compiler/proof/kernels/Execution.h"
+
+#include "compiler/proof/Remembered.h"
+#include "compiler/proof/kernels/Maps.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+
+namespace nttc::proof {
+
+static std::string nameOf(Value buffer, int64_t index) {
+  auto argument = dyn_cast<BlockArgument>(buffer);
+  return (argument ? "arg" + std::to_string(argument.getArgNumber()) : "scratch") + "[" +
+         std::to_string(index) + "]";
+}
+
+LogicalResult Execution::prepare() {
+  if (!llvm::all_of(function.getArgumentTypes(), llvm::IsaPred<zq::BufferType, IndexType>))
+    return refuse(function) << "it takes more than buffers and an index";
+  WalkResult outcome = function.getBody().walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (failed(prepare(op)))
+      return WalkResult::interrupt();
+    return isa<zq::RoutineOp>(op) ? WalkResult::skip() : WalkResult::advance();
+  });
+  return failure(outcome.wasInterrupted());
+}
+
+LogicalResult Execution::prepare(Operation *op) {
+  if (auto copy = dyn_cast<zq::CopyOp>(op))
+    return prepareCopy(copy);
+  if (auto loop = dyn_cast<scf::ForOp>(op);
+      loop && zq::countOf(loop.getInductionVar()) > 0 && loop.getNumResults() == 0)
+    return success();
+  if (isa<zq::StoreOp, zq::ScratchOp, zq::SweepOp, arith::ConstantOp, scf::YieldOp, func::ReturnOp>(
+          op))
+    return success();
+  if (!isa<zq::LoadOp, zq::ConstantOp, zq::ColumnOp, zq::AddOp, zq::SubOp, zq::MulOp,
+           zq::RoutineOp>(op))
+    return refuse(op) << "what this " << op->getName() << " does to residues is not known";
+  std::optional<Range> range = recordedRange(op);
+  if (!range)
+    return refuse(op) << op->getName() << " has no bounds; run zq-prove-ranges first";
+  values[op->getResult(0)].range = *range;
+  if (auto routine = dyn_cast<zq::RoutineOp>(op))
+    return prepareRoutine(routine);
+  if (isa<zq::AddOp, zq::SubOp, zq::MulOp>(op)) {
+    Range found =
+        stepOf(op)->bounds(values.at(op->getOperand(0)).range, values.at(op->getOperand(1)).range);
+    if (!range->contains(found))
+      return refuse(op) << "a " << op->getName() << " lies in " << found.str() << ", not in "
+                        << range->str();
+  }
+  return success();
+}
+
+LogicalResult Execution::prepareRoutine(zq::RoutineOp op) {
+  Call &call = calls[op];
+  call.routine = routines.get(op);
+  SmallVector<Routine::Input> operands;
+  std::vector<Range> ranges;
+  zq::ColumnOp leader;
+  for (Value input : op.getInputs()) {
+    ranges.push_back(values.at(input).range);
+    operands.push_back({ranges.back()});
+    auto column = operands.size() > 1 ? input.getDefiningOp<zq::ColumnOp>() : nullptr;
+    leader = leader ? leader : column;
+    if (column && llvm::equal(column.getIndices(), leader.getIndices()))
+      operands.back().rows = column.getValues();
+  }
+  if (!call.routine || failed(call.routine->checkBounds(op, operands)))
+    return failure();
+
+  // The title and the location only suggest which map to compare it with.
+  auto candidates = llvm::filter_to_vector(
+      maps, [&](ntt::MapOp map) { return stringifyMapKind(map.getKind()) == op.getTitle(); });
+  std::ranges::stable_partition(candidates,
+                                [&](ntt::MapOp map) { return map.getLoc() == op.getLoc(); });
+  for (ntt::MapOp map : candidates) {
+    if (!call.routine->differenceFrom(map, ranges)) {
+      call.map = map;
+      return success();
+    }
+  }
+  if (candidates.empty())
+    return success();
+  return refuse(op) << "its routine for " << op.getTitle() << " is not that map: "
+                    << *call.routine->differenceFrom(candidates.front(), ranges);
+}
+
+LogicalResult Execution::prepareCopy(zq::CopyOp copy) {
+  auto callee =
+      copy.getCallee()
+          ? SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(function, copy.getCalleeAttr())
+          : nullptr;
+  auto rowOf = [&](zq::BufferType type) -> Type {
+    return zq::BufferType::get(copy.getContext(), copy.getCount(), type.getFormat(),
+                               type.getSize());
+  };
+  std::array rows{rowOf(copy.getTarget().getType()), rowOf(copy.getSource().getType())};
+  if (!callee || callee.isExternal() || callee.getArgumentTypes() != ArrayRef(rows) ||
+      !entryRange(callee.getArgument(1)) || entryRange(callee.getArgument(0)) ||
+      mayAlias(copy.getSource(), copy.getTarget()))
+    return refuse(copy) << "a copy has no subroutine that fits it";
+  callees.push_back(callee);
+  accepted[copy] = *entryRange(callee.getArgument(1));
+  return success();
+}
+
+LogicalResult Execution::run(ArrayRef<unsigned> given) {
+  starts.assign(given.begin(), given.end());
+  memory.clear();
+  for (auto [argument, start] : llvm::zip_equal(function.getArguments(), starts))
+    if (argument.getType().isIndex())
+      numbers[argument] = start;
+  return execute(function.front());
+}
+
+std::optional<Datum> Execution::element(Value buffer, int64_t index) const {
+  if (auto written = memory.find({buffer, index}); written != memory.end())
+    return written->second;
+  std::optional<Range> range = entryRange(buffer);
+  if (!range)
+    return std::nullopt;
+  return Datum{inputs.at(buffer, starts[cast<BlockArgument>(buffer).getArgNumber()] + index),
+               *range, true};
+}
+
+int64_t Execution::position(ValueRange indices, ArrayRef<int64_t> strides, int64_t offset) const {
+  for (auto [index, stride] : llvm::zip_equal(indices, strides))
+    offset += numbers.at(index).small() * stride;
+  return offset;
+}
+
+FailureOr<Datum> Execution::read(Operation *op, Value buffer, int64_t index, const Range &assumed) {
+  std::optional<Datum> datum = element(buffer, index);
+  if (!datum)
+    return refuse(op) << "it reads " << nameOf(buffer, index) << ", which holds nothing";
+  Value result = function.getArgument(0);
+  if (buffer != result && mayAlias(buffer, result) && isWritten(result, index))
+    return refuse(op) << "it reads " << nameOf(buffer, index) << " after it has written "
+                      << nameOf(result, index) << ", which may be the same";
+  if (!assumed.contains(datum->range))
+    return refuse(op) << nameOf(buffer, index) << " lies in " << datum->range.str() << ", not in "
+                      << assumed.str();
+  return *datum;
+}
+
+LogicalResult Execution::write(Operation *op, Value buffer, int64_t index, Datum datum) {
+  if (isa<BlockArgument>(buffer) && buffer != function.getArgument(0))
+    return refuse(op) << "it writes " << nameOf(buffer, index);
+  if (!rangeOf(cast<zq::BufferType>(buffer.getType()).capacity()).contains(datum.range))
+    return refuse(op) << nameOf(buffer, index) << " cannot hold " << datum.range.str();
+  memory[{buffer, index}] = std::move(datum);
+  return success();
+}
+
+LogicalResult Execution::execute(Block &block) {
+  return success(llvm::all_of(block, [&](Operation &op) { return succeeded(execute(&op)); }));
+}
+
+LogicalResult Execution::execute(Operation *op) {
+  auto operand = [&](unsigned number) { return values.at(op->getOperand(number)).residue; };
+  auto yield = [&](Residue residue) {
+    values[op->getResult(0)].residue = std::move(residue);
+    return success();
+  };
+  auto yieldNumber = [&](const Integer &number) {
+    numbers[op->getResult(0)] = number;
+    return yield(residues.constant(number));
+  };
+  return llvm::TypeSwitch<Operation *, LogicalResult>(op)
+      .Case([&](scf::ForOp loop) {
+        Value index = loop.getInductionVar();
+        return success(llvm::all_of(llvm::seq(zq::countOf(index)), [&](int64_t iteration) {
+          numbers[index] = iteration;
+          return succeeded(execute(*loop.getBody()));
+        }));
+      })
+      .Case([&](zq::LoadOp load) {
+        Datum &value = values[load];
+        FailureOr<Datum> found =
+            read(op, load.getBuffer(),
+                 position(load.getIndices(), load.getStrides(), load.getOffset()), value.range);
+        if (succeeded(found))
+          value = {found->residue, value.range, found->isInput};
+        return LogicalResult(found);
+      })
+      .Case([&](zq::StoreOp store) {
+        return write(op, store.getBuffer(),
+                     position(store.getIndices(), store.getStrides(), store.getOffset()),
+                     values.at(store.getValue()));
+      })
+      .Case([&](zq::CopyOp copy) { return executeCopy(copy); })
+      .Case([&](zq::ScratchOp scratch) -> LogicalResult {
+        if (op->getParentOp() != function)
+          return refuse(op) << "it has a scratch buffer inside a loop";
+        return success();
+      })
+      .Case([&](zq::ConstantOp constant) { return yieldNumber(constant.getInt()); })
+      .Case([&](zq::ColumnOp column) {
+        int64_t row = 0;
+        for (Value index : column.getIndices())
+          row = row * zq::countOf(index) + numbers.at(index).small();
+        return yieldNumber(column.getValues()[row]);
+      })
+      .Case([&](zq::AddOp) { return yield(residues.add(operand(0), operand(1))); })
+      .Case([&](zq::SubOp) { return yield(residues.subtract(operand(0), operand(1))); })
+      .Case([&](zq::MulOp) { return yield(residues.multiply(operand(0), operand(1))); })
+      .Case([&](zq::RoutineOp routine) {
+        const Call &call = calls.at(op);
+        if (call.map)
+          return executeMap(routine, call.map);
+        executeRoutine(routine, *call.routine);
+        return success();
+      })
+      // `prepare` has refused all others that do anything.
+      .Default([](Operation *) { return success(); });
+}
+
+LogicalResult Execution::executeCopy(zq::CopyOp copy) {
+  int64_t from = position(copy.getIndices(), copy.getSourceStrides(), copy.getSourceOffset());
+  int64_t to = position(copy.getIndices(), copy.getTargetStrides(), copy.getTargetOffset());
+  for (int64_t step : llvm::seq<int64_t>(copy.getCount())) {
+    FailureOr<Datum> datum = read(copy, copy.getSource(), from + step, accepted.at(copy));
+    if (failed(datum) || failed(write(copy, copy.getTarget(), to + step, *datum)))
+      return failure();
+  }
+  return success();
+}
+
+LogicalResult Execution::executeMap(zq::RoutineOp op, ntt::MapOp map) {
+  SmallVector<MapOperand> operands;
+  for (Value input : op.getInputs()) {
+    const Datum &datum = values.at(input);
+    operands.push_back({datum.residue, Range{0, residues.q - 1}.contains(datum.range)});
+    if (!operands.back().isCanonical && !datum.isInput)
+      return refuse(op) << op.getTitle() << " is given a value in " << datum.range.str();
+  }
+  values[op].residue = applyMap(map, operands, residues);
+  return success();
+}
+
+void Execution::executeRoutine(zq::RoutineOp op, Routine &routine) {
+  std::vector<Operand> operands;
+  llvm::SmallDenseMap<unsigned, Residue> variables;
+  for (auto [number, input] : llvm::enumerate(op.getInputs())) {
+    const Datum &datum = values.at(input);
+    auto known = numbers.find(input);
+    operands.push_back(known == numbers.end() ? Operand{datum.range}
+                                              : Operand{Range::of(known->second), true});
+    variables[number] = datum.residue;
+  }
+  Residue sum;
+  for (const Polynomial::Term &term : routine.residue(op, operands).terms()) {
+    Residue product = residues.constant(term.coefficient);
+    for (unsigned variable : term.monomial) {
+      auto [entry, isNew] = variables.try_emplace(variable);
+      if (isNew)
+        entry->second = residues.unknown("a step of \"" + op.getTitle().str() +
+                                         "\" that does not cancel modulo q");
+      product = residues.multiply(product, entry->second);
+    }
+    sum = residues.add(product, sum);
+  }
+  values[op].residue = std::move(sum);
+}
+
+} // namespace nttc::proof

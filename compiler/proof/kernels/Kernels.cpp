@@ -1,0 +1,181 @@
+// From a kernel's ntt ops to its exact zq ops: both are evaluated, and must give the same forms.
+#include "compiler/proof/Proofs.h"
+#include "compiler/proof/Remembered.h"
+#include "compiler/proof/kernels/Execution.h"
+#include "compiler/proof/kernels/Maps.h"
+
+#include "mlir/IR/OperationSupport.h"
+
+using namespace mlir;
+
+namespace nttc::proof {
+namespace {
+
+unsigned countOf(Value buffer) { return cast<zq::BufferType>(buffer.getType()).getCount(); }
+
+/// What the header promises, and callers assume.
+Range resultRange(func::FuncOp function) {
+  auto range = function->getAttrOfType<zq::RangeAttr>(zq::kResultAttr);
+  return rangeOf(range ? range.getValue()
+                       : cast<zq::BufferType>(function.getArgument(0).getType()).capacity());
+}
+
+class KernelProof {
+public:
+  KernelProof(func::FuncOp before, func::FuncOp after, ntt::WriteOp write, Routines &routines)
+      : function(after), write(write), n(write.getValue().getType().getRing().getN()),
+        inputs(after, n), residues(write.getValue().getType().getRing().getQ(), inputs.count()),
+        definition(inputs, residues),
+        execution(after, llvm::to_vector(before.getOps<ntt::MapOp>()), inputs, residues, routines),
+        allowed(resultRange(after).meet({0, write.getMax()})) {}
+
+  LogicalResult run() {
+    if (failed(execution.prepare()))
+      return failure();
+    auto isIndex = [](Value argument) { return argument.getType().isIndex(); };
+    if (llvm::any_of(function.getArguments().drop_back(), isIndex))
+      return refuse(function) << "an index is not its last argument";
+    Value last = function.getArguments().back();
+    if (!isIndex(last))
+      return compare(SmallVector<unsigned>(function.getNumArguments()), 0,
+                     countOf(function.getArgument(0)));
+    unsigned chunks = zq::countOf(last);
+    auto map = write.getValue().getDefiningOp<ntt::MapOp>();
+    unsigned results = map ? resultsOf(map) : n;
+    if (chunks == 0 || results % chunks != 0)
+      return refuse(function) << "its chunks do not divide its result";
+    for (unsigned chunk = 0; chunk < chunks; ++chunk)
+      if (failed(compareChunk(chunk, results / chunks, results)))
+        return failure();
+    return success();
+  }
+
+  [[nodiscard]] ArrayRef<func::FuncOp> copiers() const { return execution.copiers(); }
+
+private:
+  /// A buffer holds either the whole polynomial, or this chunk of it alone.
+  LogicalResult compareChunk(unsigned chunk, unsigned size, unsigned results) {
+    SmallVector<unsigned> starts;
+    for (BlockArgument buffer : function.getArguments().drop_back()) {
+      bool isWhole = countOf(buffer) >= (buffer.getArgNumber() == 0 ? results : n);
+      if (!isWhole && countOf(buffer) != size)
+        return refuse(function) << "a buffer is neither one chunk nor all of them";
+      starts.push_back(isWhole ? 0 : chunk * size);
+    }
+    starts.push_back(chunk);
+    return compare(starts, chunk * size, size);
+  }
+
+  /// One call must leave `count` results from index `first`, and write no others.
+  LogicalResult compare(ArrayRef<unsigned> starts, unsigned first, unsigned count) {
+    if (failed(execution.run(starts)))
+      return failure();
+    Value result = function.getArgument(0);
+    for (unsigned element = 0; element < countOf(result); ++element) {
+      unsigned index = starts.front() + element;
+      if (index < first || index >= first + count) {
+        if (execution.isWritten(result, element))
+          return refuse(function) << "it writes result " << index << ", outside its chunk";
+        continue;
+      }
+      std::optional<Datum> found = execution.element(result, element);
+      if (!found)
+        return refuse(function) << "it never writes result " << index;
+      FailureOr<Residue> wanted = definition.at(write.getValue(), index);
+      if (failed(wanted))
+        return failure();
+      if (found->residue != *wanted)
+        return refuse(function) << "result " << index << " differs from its definition: "
+                                << residues.difference(found->residue, *wanted, [&](uint32_t atom) {
+                                     return inputs.nameOf(atom);
+                                   });
+      if (!allowed.contains(found->range))
+        return refuse(function) << "result " << index << " lies in " << found->range.str()
+                                << ", not in " << allowed.str();
+    }
+    return success();
+  }
+
+  func::FuncOp function;
+  ntt::WriteOp write;
+  unsigned n;
+  Inputs inputs;
+  Residues residues;
+  Definition definition;
+  Execution execution;
+  Range allowed;
+};
+
+/// The subroutine leaves in its first argument the very integers of its second.
+LogicalResult proveCopier(func::FuncOp function) {
+  constexpr int64_t kAnyModulus = 3;
+  Inputs inputs(function, 1);
+  Residues residues(kAnyModulus, inputs.count());
+  Routines routines(kAnyModulus);
+  Execution execution(function, {}, inputs, residues, routines);
+  if (failed(execution.prepare()) || failed(execution.run({0, 0})))
+    return failure();
+  if (!execution.copiers().empty())
+    return refuse(function) << "it copies through another subroutine";
+  for (unsigned index = 0; index < countOf(function.getArgument(0)); ++index) {
+    std::optional<Datum> found = execution.element(function.getArgument(0), index);
+    if (!found || !found->isInput || found->residue != inputs.at(function.getArgument(1), index))
+      return refuse(function) << "it does not copy element " << index;
+  }
+  return success();
+}
+
+/// `proveCalls` has dealt with these calls, and lowering has no reason to touch them.
+LogicalResult checkSameCalls(func::FuncOp before, func::FuncOp after) {
+  bool onlyCalls =
+      llvm::all_of(after.getOps(), llvm::IsaPred<zq::ScratchOp, func::CallOp, func::ReturnOp>);
+  if (!onlyCalls || !OperationEquivalence::isRegionEquivalentTo(
+                        &before.getBody(), &after.getBody(), OperationEquivalence::IgnoreLocations))
+    return refuse(after) << "it is neither one kernel nor the calls that it was";
+  func::CallOp last;
+  for (auto call : after.getOps<func::CallOp>())
+    if (call.getNumOperands() != 0 && call.getOperand(0) == after.getArgument(0))
+      last = call;
+  auto callee =
+      last ? SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(after, last.getCalleeAttr())
+           : nullptr;
+  if (callee && !resultRange(after).contains(resultRange(callee)))
+    return refuse(after) << "its result lies in " << resultRange(callee).str() << ", not in "
+                         << resultRange(after).str();
+  return success();
+}
+
+} // namespace
+
+LogicalResult proveKernels(ModuleOp module) {
+  std::map<int64_t, Routines> routines;
+  DenseSet<Operation *> copiers;
+  return compareWithRemembered(
+      module, [&](func::FuncOp before, func::FuncOp after) -> LogicalResult {
+        // Only a copy can reach a new subroutine, and then it is proven as one.
+        if (!before)
+          return after.isPrivate() ? success() : refuse(after) << "it has no definition";
+        if (failed(checkSameArguments(before, after)))
+          return failure();
+        auto writes = llvm::to_vector(before.getOps<ntt::WriteOp>());
+        if (writes.empty())
+          return checkSameCalls(before, after);
+        ntt::WriteOp write = writes.front();
+        auto isDefined = [](Operation &op) {
+          return isa_and_present<ntt::NttDialect>(op.getDialect());
+        };
+        if (write->getNextNode() != before.front().getTerminator() ||
+            write.getBuffer() != before.getArgument(0) ||
+            !llvm::all_of(before.front().without_terminator(), isDefined))
+          return refuse(after)
+                 << "its definition must end with the one write of its first argument";
+        int64_t q = write.getValue().getType().getRing().getQ();
+        KernelProof proof(before, after, write, routines.try_emplace(q, q).first->second);
+        return success(succeeded(proof.run()) &&
+                       llvm::all_of(proof.copiers(), [&](func::FuncOp copier) {
+                         return !copiers.insert(copier).second || succeeded(proveCopier(copier));
+                       }));
+      });
+}
+
+} // namespace nttc::proof
