@@ -12,7 +12,8 @@ KINDS = ("register", "offset", "opcode", "carry", "branch", "table", "bit")
 _FIRST, _UPPER, _SECOND = 0x01F0, 0x00F0, 0x020F
 _REGISTERS = {
     **dict.fromkeys(
-        ["add", "adc", "sub", "sbc", "cp", "cpc", "and", "or", "eor", "mov", "mul"], (_FIRST, _SECOND)
+        ["add", "adc", "sub", "sbc", "cp", "cpc", "and", "or", "eor", "mov", "mul"],
+        (_FIRST, _SECOND),
     ),
     **dict.fromkeys(
         ["ld", "ldd", "st", "std", "lpm", "elpm", "push", "pop", "in", "out"], (_FIRST,)

@@ -151,7 +151,8 @@ OPS = {
     **dict.fromkeys(("lsl", "lsr", "asr", "neg", "com"), ("%v, %d = avr.{} %x", "{} r18")),
     **dict.fromkeys(("rol", "ror"), ("%v, %d = avr.{} %x, %c", "{} r18")),
     **dict.fromkeys(
-        ("mul", "muls", "mulsu"), ("%l, %v, %d = avr.{} %x, %y", "{} r18, r19 $ mov r18, r1 $ clr r1")
+        ("mul", "muls", "mulsu"),
+        ("%l, %v, %d = avr.{} %x, %y", "{} r18, r19 $ mov r18, r1 $ clr r1"),
     ),
     "subi": ("%v, %d = avr.{} %x, 77", "{} r18, 77"),
     "sbci": ("%v, %d = avr.{} %x, 77, %c", "{} r18, 77"),
