@@ -54,8 +54,8 @@ private:
           ranges.values[op->getResult(0)] = transfer(op, operands);
           return success();
         })
-        .Case<zq::ScratchOp, zq::SweepOp, arith::ConstantOp, scf::YieldOp, func::CallOp,
-              func::ReturnOp>([](auto) { return success(); })
+        .Case<zq::ScratchOp, zq::ElementOp, zq::SweepOp, arith::ConstantOp, scf::YieldOp,
+              func::CallOp, func::ReturnOp>([](auto) { return success(); })
         .Default([&](Operation *) {
           return op->emitOpError("has no bounds; run zq-place-reductions and zq-expand first");
         });

@@ -18,7 +18,7 @@ struct Cell {
   unsigned call = 0;
 };
 
-using Cells = std::vector<Cell>;
+using Cells = MutableArrayRef<Cell>;
 
 /// One running call.
 struct Frame {
@@ -26,13 +26,13 @@ struct Frame {
   const FunctionRanges &ranges;
   unsigned call;
   const Frame *caller = nullptr;
-  DenseMap<Value, Cells *> buffers{};
+  DenseMap<Value, Cells> buffers{};
   DenseMap<Value, int64_t> iterations{};
 
   Cell &cell(Value buffer, ValueRange indices, ArrayRef<int64_t> strides, int64_t offset) const {
     for (auto [index, stride] : llvm::zip(indices, strides))
       offset += iterations.lookup(index) * stride;
-    return (*buffers.at(buffer))[offset];
+    return buffers.at(buffer)[offset];
   }
 
   template <typename Access>
@@ -66,7 +66,7 @@ public:
       return failure();
     std::optional<Interval> left;
     if (function.getNumArguments() != 0 && frame.buffers.contains(function.getArgument(0)))
-      for (const Cell &cell : *frame.buffers.at(function.getArgument(0)))
+      for (const Cell &cell : frame.buffers.at(function.getArgument(0)))
         if (cell.bound)
           left = left.value_or(*cell.bound).join(*cell.bound);
     return left.value_or(Interval{});
@@ -75,7 +75,13 @@ public:
 private:
   void allocate(Frame &frame, Value buffer, Cell contents) {
     frame.buffers[buffer] =
-        &memory.emplace_back(cast<zq::BufferType>(buffer.getType()).getCount(), contents);
+        memory.emplace_back(cast<zq::BufferType>(buffer.getType()).totalCount(), contents);
+  }
+
+  static void select(Frame &frame, zq::ElementOp element) {
+    size_t count = element.getType().getCount();
+    Cells cells = frame.buffers.at(element.getArray()).slice(element.getNumber() * count, count);
+    frame.buffers[element] = cells;
   }
 
   LogicalResult repeat(Frame &frame, Value index, Block &body) {
@@ -143,6 +149,8 @@ private:
         outcome = execute(frame, call);
       else if (auto scratch = dyn_cast<zq::ScratchOp>(op))
         allocate(frame, scratch, {});
+      else if (auto element = dyn_cast<zq::ElementOp>(op))
+        select(frame, element);
       if (failed(outcome))
         return failure();
     }
@@ -151,7 +159,7 @@ private:
 
   const ModuleRanges &ranges;
   SymbolTableCollection symbols;
-  std::deque<Cells> memory;
+  std::deque<std::vector<Cell>> memory;
   unsigned calls = 0;
 };
 

@@ -12,7 +12,8 @@ Address RamAccess::locate(Value buffer, ValueRange indices, ArrayRef<int64_t> st
   int64_t bits = type.getSize();
   if (type.getFormat() != zq::Format::Bits)
     bits = isPlanar ? 8 : 8 * bits;
-  int64_t start = static_cast<int64_t>(element) * bits;
+  int64_t start = static_cast<int64_t>(element % type.getCount() * bits +
+                                       element / type.getCount() * 8 * type.single().byteSize());
   Address address{.base = mapping.lookup(buffer),
                   .offset = start / 8,
                   .pitch = isPlanar ? type.getCount() : 1,

@@ -131,6 +131,13 @@ private:
           mapping.map(scratch.getResult(),
                       avr::FrameOp::create(builder, op->getLoc(), scratch.getType().byteSize()));
         })
+        .Case([&](zq::ElementOp element) {
+          mapping.map(
+              element.getResult(),
+              avr::OffsetOp::create(builder, op->getLoc(), mapping.lookup(element.getArray()),
+                                    ValueRange(), ArrayRef<int64_t>(),
+                                    int64_t{element.getNumber()} * element.getType().byteSize()));
+        })
         .Case([&](zq::SweepOp sweep) {
           avr::SweepOp::create(builder, op->getLoc(), sweep.getTitle(), sweep.getButterflies(),
                                sweep.getCoefficients());

@@ -35,6 +35,12 @@ View View::whole(Value buffer) {
           cast<BlockArgument>(buffer).getArgNumber()};
 }
 
+View View::of(ReadOp read) {
+  View view = whole(read.getBuffer());
+  view.start = int64_t{read.getElement()} * view.type().getCount();
+  return view;
+}
+
 LoopNest::LoopNest(func::FuncOp function, Location location)
     : builder(function.front().getTerminator()), location(location), function(function),
       nextStage(function.getNumArguments()) {}
@@ -83,7 +89,7 @@ LoopNest::Rows LoopNest::stridesIn(const View &view) const {
 Value LoopNest::load(const View &view, unsigned at, int64_t displacement) {
   Rows strides = stridesIn(view);
   return create<zq::LoadOp>(view.buffer, strides.indices, ArrayRef(strides.numbers),
-                            gather(at, view.bits) + displacement, view.stage);
+                            view.start + gather(at, view.bits) + displacement, view.stage);
 }
 
 void LoopNest::store(Value value, const View &view, unsigned at, Int max, int64_t displacement) {
@@ -104,7 +110,7 @@ void LoopNest::copyRows(const View &from, View &to, unsigned tile) {
       fromStrides.push_back(gather(lowestBit(axis.bits), from.bits));
       toStrides.push_back(gather(lowestBit(axis.bits), to.bits));
     }
-    create<zq::CopyOp>(from.buffer, to.buffer, indices, ArrayRef(fromStrides), 0,
+    create<zq::CopyOp>(from.buffer, to.buffer, indices, ArrayRef(fromStrides), from.start,
                        ArrayRef(toStrides), 0, (tile & kRow) + 1, from.stage, FlatSymbolRefAttr());
   });
 }

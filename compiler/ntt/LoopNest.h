@@ -10,8 +10,11 @@ struct View {
   mlir::Value buffer;
   unsigned bits = 0;
   int64_t stage = 0;
+  /// Where it starts, in a row of buffers.
+  int64_t start = 0;
 
   static View whole(mlir::Value buffer);
+  static View of(ReadOp read);
   [[nodiscard]] zq::BufferType type() const { return mlir::cast<zq::BufferType>(buffer.getType()); }
   [[nodiscard]] bool isPacked() const { return type().getFormat() == zq::Format::Bits; }
 };

@@ -20,7 +20,7 @@ public:
     if (block != 0)
       transform = describe(kernel.basis());
     for (ReadOp read : function.getOps<ReadOp>())
-      views[read] = View::whole(read.getBuffer());
+      views[read] = View::of(read);
   }
 
   void run() {
@@ -81,7 +81,9 @@ private:
     nest.forEach(bits & ~unrolled, [&] {
       known.clear();
       wrapped.clear();
-      llvm::for_each(valuesOf(unrolled), body);
+      unsigned flipped = plan.descending && !result.isPacked() ? block & unrolled : 0;
+      for (unsigned at : valuesOf(unrolled))
+        body(at ^ flipped);
     });
   }
 
@@ -134,6 +136,8 @@ private:
       return value;
     unsigned start = at & ~block;
     Value sum;
+    // With every operand at hand, selection adds the products column by column, with fewer carries.
+    SmallVector<std::pair<Value, Value>> terms;
     auto accumulate = [&](Value lhs, Value rhs) {
       Value term = nest.create<zq::ModMulOp>(lhs, rhs);
       sum = sum ? nest.create<zq::ModAddOp>(sum, term) : term;
@@ -150,14 +154,20 @@ private:
       if (degree > (at & block)) {
         if (!wrapped.contains({product, other})) {
           Value &twiddle = wrapped[{Value(), start}];
-          twiddle = twiddle ? twiddle : blockTwiddle(start);
+          twiddle = twiddle && !plan.rereads ? twiddle : blockTwiddle(start);
           Value scaled = times(rhs, twiddle);
           wrapped[{product, other}] = scaled;
         }
         rhs = wrapped.at({product, other});
       }
-      accumulate(valueAt(product.getLhs(), start | degree), rhs);
+      Value lhs = valueAt(product.getLhs(), start | degree);
+      if (plan.descending)
+        terms.emplace_back(lhs, rhs);
+      else
+        accumulate(lhs, rhs);
     }
+    for (auto [lhs, rhs] : terms)
+      accumulate(lhs, rhs);
     return sum;
   }
 
@@ -170,8 +180,19 @@ private:
     return range ? range.getValue() : read.getBuffer().getType().capacity();
   }
 
+  /// The k for which a sum of products is scaled by 1 / 256^k, which also reduces it. Otherwise 0.
+  [[nodiscard]] unsigned montgomerySteps(ScaleOp scale) const {
+    if (hasProductTerm(scale.getValue()))
+      for (unsigned bytes = bytesOf(q) + 1; bytes > 0; --bytes)
+        if (residue(scale.getFactor() * powerOfTwo(8 * bytes), q) == 1)
+          return bytes;
+    return 0;
+  }
+
   Value scaleAt(ScaleOp scale, unsigned at) {
     Value value = valueAt(scale.getValue(), at);
+    if (unsigned bytes = montgomerySteps(scale))
+      return nest.create<zq::ModDivideOp>(value, bytes, zq::RangeAttr());
     int64_t factor = centred(scale.getFactor(), q);
     int64_t size = std::abs(factor);
     std::optional<Interval> range = rangeIfRead(scale.getValue());
@@ -203,7 +224,7 @@ private:
   Value binaryAt(Operation *op, unsigned at) {
     // A product goes first: it needs the most registers, and the other side adds to its sum.
     if (op->getOperand(1).getDefiningOp<MulOp>() && !op->getOperand(0).getDefiningOp<MulOp>() &&
-        (at & block) == 0)
+        (at & block) == (plan.descending ? block : 0))
       valueAt(op->getOperand(1), at);
     Value lhs = valueAt(op->getOperand(0), at);
     return nest.create<Op>(lhs, valueAt(op->getOperand(1), at));

@@ -19,6 +19,8 @@ public:
     RingAttr ring;
     const Transform &transform;
     bool inverse;
+    /// What the inverse multiplies by in the end.
+    int64_t scale;
     /// The index bits that the group's layers pair.
     unsigned bits;
     View from;
@@ -147,7 +149,7 @@ private:
         merge(bit / 2, half);
     bool isLastSweep = (group.bits & group.ring.getN() / 2) != 0;
     bool isLastLayer = (group.bits & above(bit)) == 0;
-    int64_t scale = isLastSweep ? group.transform.inverseScale() : 1;
+    int64_t scale = isLastSweep ? group.scale : 1;
     for (unsigned column : valuesOf(below(bit))) {
       unsigned low = start | column;
       unsigned high = low | bit;
@@ -185,7 +187,7 @@ public:
       : kernel(kernel), nest(nest), ring(kernel.ring()), basis(kernel.basis()),
         transform(describe(basis)), all(ring.getN() - 1),
         target(View::whole(kernel.write.getBuffer())),
-        source(View::whole(kernel.transform->getOperand(0).getDefiningOp<ReadOp>().getBuffer())) {}
+        source(View::of(kernel.transform->getOperand(0).getDefiningOp<ReadOp>())) {}
 
   void run(ArrayRef<LayerGroup> groups) {
     // The tuner also lowers single sweeps from the middle of a transform, to count their cycles.
@@ -260,8 +262,17 @@ private:
     unsigned blocks = to.bits & ~bits & ~columns;
     unsigned unrolled = group.unroll - 1;
     unsigned inlined = group.twiddles == Twiddles::Inlined ? blocks : 0;
-    Butterflies::Context context{nest, ring, transform, kernel.isInverse(), bits,
-                                 from, to,   max,       std::nullopt,       {}};
+    Butterflies::Context context{nest,
+                                 ring,
+                                 transform,
+                                 kernel.isInverse(),
+                                 mulMod(transform.inverseScale(), kernel.factor, ring.getQ()),
+                                 bits,
+                                 from,
+                                 to,
+                                 max,
+                                 std::nullopt,
+                                 {}};
     if (from.type().getFormat() == zq::Format::Signed)
       if (auto range = kernel.function.getArgAttrOfType<zq::RangeAttr>(from.stage, zq::kRangeAttr))
         context.narrow = range.getValue();

@@ -22,11 +22,22 @@ std::optional<Kernel> Kernel::match(func::FuncOp function) {
   for (Operation &op : function.front()) {
     if (!isa<ForwardOp, InverseOp>(op))
       continue;
-    if (op.getResult(0) != kernel.write.getValue() || !op.getOperand(0).getDefiningOp<ReadOp>())
+    Value written = kernel.write.getValue();
+    if (auto scale = written.getDefiningOp<ScaleOp>(); scale && isa<InverseOp>(op)) {
+      written = scale.getValue();
+      kernel.factor = static_cast<int64_t>(scale.getFactor() % kernel.ring().getQ());
+    }
+    if (op.getResult(0) != written || !op.getOperand(0).getDefiningOp<ReadOp>())
       return std::nullopt;
     kernel.transform = &op;
   }
   return kernel;
+}
+
+bool hasProductTerm(Value value) {
+  Operation *op = value.getDefiningOp();
+  return isa_and_present<MulOp>(op) ||
+         (isa_and_present<AddOp, SubOp>(op) && llvm::any_of(op->getOperands(), hasProductTerm));
 }
 
 Transform describe(TransformAttr transform) {
@@ -72,7 +83,8 @@ void setPlan(Kernel kernel, const Plan &plan) {
   });
   kernel.function->setAttr(kPlanAttr, kernel.transform ? Attribute(builder.getArrayAttr(sweeps))
                                                        : builder.getAttr<PointwiseAttr>(
-                                                             plan.unroll, plan.tiled, plan.rolled));
+                                                             plan.unroll, plan.tiled, plan.rolled,
+                                                             plan.descending, plan.rereads));
 }
 
 FailureOr<Plan> getPlan(Kernel kernel) {
@@ -91,6 +103,8 @@ FailureOr<Plan> getPlan(Kernel kernel) {
       plan.unroll = pointwise.getUnroll();
       plan.tiled = pointwise.getTiled();
       plan.rolled = pointwise.getRolled();
+      plan.descending = pointwise.getDescending();
+      plan.rereads = pointwise.getRereads();
     }
     return plan;
   }

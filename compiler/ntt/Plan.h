@@ -31,6 +31,9 @@ struct Plan {
   bool tiled = false;
   /// Whether a block's product is a loop over copies on the stack, which needs few registers.
   bool rolled = false;
+  /// Two ways for a block's product to need fewer registers, which PointwiseAttr describes.
+  bool descending = false;
+  bool rereads = false;
 
   bool operator==(const Plan &) const = default;
 };
@@ -44,6 +47,8 @@ struct Kernel {
   WriteOp write;
   /// The ForwardOp or InverseOp, if it is a transform.
   mlir::Operation *transform = nullptr;
+  /// An inverse may also multiply by a number, which joins its own scaling for nothing.
+  int64_t factor = 1;
 
   /// Nothing for a function that only calls others, or that is not fused yet.
   static std::optional<Kernel> match(mlir::func::FuncOp function);
@@ -56,6 +61,9 @@ struct Kernel {
   }
   [[nodiscard]] bool isInverse() const { return llvm::isa_and_present<InverseOp>(transform); }
 };
+
+/// Whether `value` is a product, or a sum that holds one.
+bool hasProductTerm(mlir::Value value);
 
 Transform describe(TransformAttr transform);
 

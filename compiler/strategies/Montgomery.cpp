@@ -45,7 +45,7 @@ public:
   [[nodiscard]] Num multiply(Num a, llvm::ArrayRef<Num> parts) const override {
     Num z = a * parts.front();
     for (unsigned step = bytesOf(a.range().hi); step > 0; --step)
-      z = divideBy256(z);
+      z = divideBy256(z, q);
     return z;
   }
 };

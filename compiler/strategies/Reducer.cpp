@@ -1,5 +1,7 @@
 #include "compiler/strategies/Reducer.h"
 
+#include "compiler/strategies/Strategy.h"
+
 using namespace mlir;
 
 namespace nttc {
@@ -160,6 +162,26 @@ const Reduction &Reducer::plan(Interval range, Int max) {
       best = other;
   }
   return best;
+}
+
+zq::RoutineOp Reducer::buildDivision(OpBuilder &builder, Location location, RoutineOperand operand,
+                                     unsigned bytes) const {
+  return buildRoutine(builder, location, "divide by a power of 256", "reduction", operand,
+                      [&](ArrayRef<Num> in) {
+                        Num rest = in[0];
+                        for (unsigned step = 0; step < bytes; ++step)
+                          rest = divideBy256(rest, q);
+                        return rest;
+                      });
+}
+
+Interval Reducer::divisionBounds(Interval range, unsigned bytes) {
+  auto [entry, isNew] = divisions.try_emplace({range.lo, range.hi, bytes});
+  if (isNew)
+    entry->second = workbench.bound({{range}}, [&](OpBuilder &builder, ValueRange inputs) {
+      return buildDivision(builder, builder.getUnknownLoc(), {inputs[0], range}, bytes);
+    });
+  return entry->second;
 }
 
 Value Reducer::build(OpBuilder &builder, Location location, Value value, Interval range, Int max) {

@@ -43,6 +43,11 @@ public:
   mlir::Value build(mlir::OpBuilder &builder, mlir::Location location, mlir::Value value,
                     Interval range, Int max);
 
+  /// The routine for `zq.mod_divide`, and the bounds of its result.
+  zq::RoutineOp buildDivision(mlir::OpBuilder &builder, mlir::Location location,
+                              RoutineOperand operand, unsigned bytes) const;
+  Interval divisionBounds(Interval range, unsigned bytes);
+
 private:
   struct Outcome {
     Estimate estimate;
@@ -66,6 +71,7 @@ private:
   int64_t q;
   Workbench workbench;
   std::map<Int, std::vector<Outcome>> outcomes;
+  std::map<std::tuple<Int, Int, unsigned>, Interval> divisions;
   std::unordered_map<std::pair<Interval, Int>, Reduction, KeyHash> plans;
 };
 

@@ -30,7 +30,7 @@ public:
     for (auto [digit, part] : llvm::zip(a.digits(), parts))
       sum = sum + digit * part;
     if (padding == 0)
-      return divideBy256(sum);
+      return divideBy256(sum, q);
     return (sum >> 8) - (sum.low(8) >> padding) * (q >> (8 - padding));
   }
 

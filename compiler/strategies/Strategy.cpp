@@ -14,7 +14,7 @@ int64_t negatedInverse(int64_t q, unsigned bits) {
   return static_cast<int64_t>(-inverse & ((uint64_t{1} << bits) - 1));
 }
 
-Num Strategy::divideBy256(Num z) const {
+Num divideBy256(Num z, int64_t q) {
   Num m = (z.low(8) * (256 - negatedInverse(q, 8))).low(8);
   // z and m * q agree in their low byte, so neither needs computing.
   return (z >> 8) - m * (q >> 8) - ((m * (q & 255)) >> 8);

@@ -35,8 +35,6 @@ public:
 
 protected:
   [[nodiscard]] unsigned qBits() const { return bitsOf(q); }
-  /// A representative of z / 256: the low byte of z is cancelled with a multiple of q.
-  [[nodiscard]] Num divideBy256(Num z) const;
 
   int64_t q;
 };
@@ -52,6 +50,9 @@ protected:
   /// `byte` * 2^shift mod q, from a table.
   [[nodiscard]] Num foldByte(Num byte, unsigned shift) const;
 };
+
+/// A representative of z / 256: the low byte of z is cancelled with a multiple of q.
+Num divideBy256(Num z, int64_t q);
 
 /// -1 / q modulo 2^bits.
 int64_t negatedInverse(int64_t q, unsigned bits);

@@ -103,6 +103,14 @@ private:
         if (isWanted && block <= 4)
           attempt(plan);
       }
+      if (block == 2 || block == 4) {
+        Plan lean{plan.strategy, plan.width};
+        lean.descending = true;
+        if (!attempt(lean) || block == 4) {
+          lean.rereads = true;
+          attempt(lean);
+        }
+      }
       plan.rolled = true;
       if (block > 1 && (broad || aim.optimizeSize || trials.size() == before))
         attempt(plan);

@@ -21,6 +21,9 @@ public:
         return op->emitOpError("cannot get every residue below q - 1");
       result = toolkit.recipes.reducer.build(builder, op->getLoc(), operand.value, operand.range,
                                              reduce.getMax());
+    } else if (auto division = dyn_cast<ModDivideOp>(op)) {
+      result = toolkit.recipes.reducer.buildDivision(builder, op->getLoc(), operand,
+                                                     division.getBytes());
     } else if (auto product = dyn_cast<MulTwiddleOp>(op)) {
       if (!Interval{0, toolkit.multiplier.operandMax()}.contains(operand.range))
         return op->emitOpError("has an operand that the strategy cannot take");
@@ -66,7 +69,8 @@ Toolkit::Toolkit(ArithmeticAttr arithmetic, Recipes &recipes)
 LogicalResult expand(func::FuncOp function, Toolkit toolkit) {
   Expander expander(toolkit);
   WalkResult outcome = function.walk([&](Operation *op) -> WalkResult {
-    return isa<MulTwiddleOp, ReduceOp, ReduceProductOp>(op) ? expander.expand(op) : success();
+    return isa<ModDivideOp, MulTwiddleOp, ReduceOp, ReduceProductOp>(op) ? expander.expand(op)
+                                                                         : success();
   });
   if (outcome.wasInterrupted())
     return failure();

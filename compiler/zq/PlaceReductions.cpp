@@ -73,8 +73,8 @@ public:
     case Edit::Kind::ReduceProduct:
       value = ReduceProductOp::create(builder, location, value, range);
       break;
-    case Edit::Kind::Multiply:
-      cast<MulTwiddleOp>(edit.before).setRangeAttr(range);
+    case Edit::Kind::Bound:
+      edit.before->setAttr("range", range);
       break;
     }
   }
@@ -119,7 +119,7 @@ LogicalResult placeReductions(func::FuncOp function, Toolkit toolkit, unsigned e
   function.walk([&](Operation *op) {
     op->removeAttr(kRoleAttr);
     // A routine is exact, so it keeps the very value that it was given.
-    if (isa<ModAddOp, ModSubOp, ModMulOp, MulTwiddleOp, ReduceOp, StoreOp>(op))
+    if (isa<ModAddOp, ModSubOp, ModMulOp, ModDivideOp, MulTwiddleOp, ReduceOp, StoreOp>(op))
       ops.push_back(op);
   });
   EditApplier applier;

@@ -71,6 +71,10 @@ LogicalResult PlacementModel::add(Operation *op, uint64_t weight) {
         node.kind = Kind::Reduce;
         node.range = {0, reduce.getMax()};
       })
+      .Case([&](ModDivideOp division) {
+        node.kind = Kind::Divide;
+        node.stage = division.getBytes();
+      })
       .Case([&](ModAddOp) { node.kind = Kind::Add; })
       .Case([&](ModSubOp) { node.kind = Kind::Sub; })
       .Case([&](ModMulOp) { node.kind = Kind::Mul; })
@@ -102,7 +106,7 @@ void PlacementModel::offerChoice(Node &node) {
   auto gains = [&](Operation *user) {
     if (isa<StoreOp>(user))
       return node.kind != Kind::Load && node.kind != Kind::Fixed;
-    return !isa<MulTwiddleOp, RoutineOp, ReduceOp>(user);
+    return !isa<ModDivideOp, MulTwiddleOp, RoutineOp, ReduceOp>(user);
   };
   if (isa<ConstantOp>(node.op) || llvm::none_of(node.op->getUsers(), gains))
     return;
@@ -238,9 +242,13 @@ void PlacementModel::step(unsigned index) {
     state = {states[node.lhs].range * states[node.rhs].range, true};
     total += node.weight * kByteProductCycles * bytes(node.lhs) * bytes(node.rhs);
     break;
+  case Kind::Divide:
+    record(Edit::Kind::Bound, node.lhs, 0, bytes(node.lhs) * node.stage);
+    state.range = toolkit.recipes.reducer.divisionBounds(states[node.lhs].range, node.stage);
+    break;
   case Kind::Twiddle:
     bringInto(node.lhs, std::min(toolkit.capacity, toolkit.multiplier.operandMax()));
-    record(Edit::Kind::Multiply, node.lhs, 0, kByteProductCycles * bytes(node.lhs) * bytesOf(q));
+    record(Edit::Kind::Bound, node.lhs, 0, kByteProductCycles * bytes(node.lhs) * bytesOf(q));
     state.range = toolkit.multiplier.multiplyBounds(node.twiddles, states[node.lhs].range);
     break;
   }

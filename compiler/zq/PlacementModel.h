@@ -18,11 +18,11 @@ struct Choice {
 
 /// A new representative of a value, which `before` and all later ops use.
 struct Edit {
-  enum class Kind : uint8_t { Bias, Reduce, ReduceProduct, Multiply };
+  enum class Kind : uint8_t { Bias, Reduce, ReduceProduct, Bound };
   Kind kind;
   mlir::Operation *before;
   mlir::Operation *value;
-  /// The value's bounds until now. `Multiply` changes nothing, and only reports them.
+  /// The value's bounds until now. `Bound` changes nothing, and only reports them.
   Interval range;
   /// The amount of a bias, or the limit of a reduction.
   Int amount;
@@ -40,7 +40,7 @@ public:
   uint64_t cost(llvm::ArrayRef<Choice> choices, std::vector<Edit> *edits = nullptr);
 
 private:
-  enum class Kind : uint8_t { Fixed, Load, Store, Add, Sub, Mul, Twiddle, Reduce };
+  enum class Kind : uint8_t { Fixed, Load, Store, Add, Sub, Mul, Twiddle, Divide, Reduce };
   static constexpr unsigned kNone = ~0U;
 
   struct Node {
@@ -49,6 +49,7 @@ private:
     unsigned lhs = kNone;
     unsigned rhs = kNone;
     unsigned choice = kNone;
+    /// The stage of an access, or the bytes of a division.
     unsigned stage = 0;
     uint64_t weight = 1;
     /// The bounds of a fixed value, or what a store or a reduction allows.

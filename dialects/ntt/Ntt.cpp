@@ -112,7 +112,7 @@ LogicalResult SweepAttr::verify(function_ref<InFlightDiagnostic()> emitError, un
 }
 
 LogicalResult PointwiseAttr::verify(function_ref<InFlightDiagnostic()> emitError, unsigned unroll,
-                                    bool, bool) {
+                                    bool, bool, bool, bool) {
   return verifyUnroll(emitError, unroll);
 }
 
@@ -134,6 +134,12 @@ TransformAttr PolyType::getTransform() const { return llvm::dyn_cast<TransformAt
 
 RingAttr PolyType::getRing() const {
   return getTransform() ? getTransform().getRing() : llvm::cast<RingAttr>(getBasis());
+}
+
+LogicalResult ReadOp::verify() {
+  if (getElement() >= getBuffer().getType().getTimes())
+    return emitOpError("lies past the end of its row");
+  return success();
 }
 
 LogicalResult WriteOp::verify() {

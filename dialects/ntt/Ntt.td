@@ -82,10 +82,13 @@ def Ntt_PointwiseAttr : Ntt_Attr<"Pointwise", "pointwise", "The plan of a pointw
   let description = [{
     At least `unroll` coefficients share one loop body. With `tiled`, a shared subroutine unpacks
     strings of bits to the stack. With `rolled`, a block's product is a loop over copies there.
+    With `descending`, it starts at the top coefficient, so that each value of a factor is needed
+    either wrapped or not. With `rereads`, the block's twiddle is read anew for each use.
 
         ntt.plan = #ntt.pointwise<unroll = 4, tiled = true>
   }];
-  let parameters = (ins "unsigned":$unroll, Ntt_Flag:$tiled, Ntt_Flag:$rolled);
+  let parameters = (ins "unsigned":$unroll, Ntt_Flag:$tiled, Ntt_Flag:$rolled,
+                        Ntt_Flag:$descending, Ntt_Flag:$rereads);
 }
 
 def Ntt_GoalAttr : Ntt_Attr<"Goal", "goal", "What the tuner aims at in a module"> {
@@ -120,10 +123,13 @@ class Ntt_Op<string mnemonic, list<Trait> traits = []> : Op<Ntt_Dialect, mnemoni
 
 def Ntt_ReadOp : Ntt_Op<"read", [MemoryEffects<[MemRead]>]> {
   let summary = "The polynomial in a buffer";
-  let description = [{ `%p = ntt.read %a : !zq.buffer<256 x words 2> -> <#ring>` }];
-  let arguments = (ins Ntt_Buffer:$buffer);
+  let description = [{ `%p = ntt.read %a[2] : !zq.buffer<256 x words 2, 3 times> -> <#ring>` }];
+  let arguments = (ins Ntt_Buffer:$buffer, DefaultValuedAttr<I32Attr, "0">:$element);
   let results = (outs Ntt_Poly:$result);
-  let assemblyFormat = "$buffer attr-dict `:` qualified(type($buffer)) `->` type($result)";
+  let assemblyFormat = [{
+    $buffer (`` `[` $element^ `]`)? attr-dict `:` qualified(type($buffer)) `->` type($result)
+  }];
+  let hasVerifier = 1;
 }
 
 def Ntt_WriteOp : Ntt_Op<"write", [MemoryEffects<[MemWrite]>]> {
@@ -180,9 +186,13 @@ def Ntt_MapOp : Ntt_PointwiseOp<"map", "An integer function of each value, as sc
 
 class Ntt_TransformOp<string mnemonic, string text> : Ntt_Op<mnemonic, [Pure]> {
   let summary = text;
-  let arguments = (ins Ntt_Poly:$value);
+  let description = [{ With `max`, `ntt-fuse` keeps the blocks in memory within that bound. }];
+  let arguments = (ins Ntt_Poly:$value, OptionalAttr<I64Attr>:$max);
   let results = (outs Ntt_Poly:$result);
-  let assemblyFormat = "$value attr-dict `:` type($value) `->` type($result)";
+  let builders = [OpBuilder<(ins "::mlir::Type":$type, "::mlir::Value":$value), [{
+    build($_builder, $_state, type, value, ::mlir::IntegerAttr());
+  }]>];
+  let assemblyFormat = "$value (`max` $max^)? attr-dict `:` type($value) `->` type($result)";
   let hasVerifier = 1;
 }
 

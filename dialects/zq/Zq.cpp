@@ -115,9 +115,9 @@ void RangeAttr::print(AsmPrinter &printer) const {
 }
 
 LogicalResult BufferType::verify(function_ref<InFlightDiagnostic()> emitError, unsigned count,
-                                 Format format, unsigned size) {
+                                 Format format, unsigned size, unsigned times) {
   unsigned largest = format == Format::Bits ? 32 : 4;
-  if (count == 0 || size == 0 || size > largest)
+  if (count == 0 || times == 0 || size == 0 || size > largest)
     return emitError() << "a buffer has at least one element, of 1 to 32 bits";
   return success();
 }
@@ -129,7 +129,8 @@ Interval BufferType::capacity() const {
 }
 
 unsigned BufferType::byteSize() const {
-  return getFormat() == Format::Bits ? (getCount() * getSize() + 7) / 8 : getCount() * getSize();
+  unsigned total = getCount() * getSize();
+  return getTimes() * (getFormat() == Format::Bits ? (total + 7) / 8 : total);
 }
 
 unsigned BufferType::period() const {
@@ -170,9 +171,19 @@ static LogicalResult verifyAccess(Operation *op, BufferType buffer, ValueRange i
       return op->emitOpError("has a stride that is no whole number of bytes");
     last += (countOf(index) - 1) * stride;
   }
-  if (offset < 0 || last >= buffer.getCount())
+  if (offset < 0 || last >= buffer.totalCount())
     return op->emitOpError() << "reaches element " << (offset < 0 ? offset : last) << " of "
-                             << buffer.getCount();
+                             << buffer.totalCount();
+  if (offset / buffer.getCount() != last / buffer.getCount())
+    return op->emitOpError("runs from one buffer of a row into the next");
+  return success();
+}
+
+LogicalResult ElementOp::verify() {
+  if (getNumber() >= getArray().getType().getTimes())
+    return emitOpError("lies past the end of its row");
+  if (llvm::any_of((*this)->getUsers(), llvm::IsaPred<LoadOp, StoreOp, CopyOp, ElementOp>))
+    return emitOpError("can only be passed to a call");
   return success();
 }
 
@@ -191,7 +202,8 @@ LogicalResult StoreOp::verify() {
 LogicalResult CopyOp::verify() {
   BufferType source = getSource().getType();
   BufferType target = getTarget().getType();
-  if (getSourceOffset() % source.period() != 0 || getTargetOffset() % target.period() != 0)
+  if (getSourceOffset() % source.getCount() % source.period() != 0 ||
+      getTargetOffset() % target.getCount() % target.period() != 0)
     return emitOpError("does not start on a byte boundary");
   int64_t count = getCountAttr().getInt();
   return success(succeeded(verifyAccess(*this, source, getIndices(), getSourceStrides(),

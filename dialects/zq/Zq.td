@@ -60,14 +60,25 @@ def Zq_Buffer : Zq_Type<"Buffer", "buffer"> {
   let description = [{
     `!zq.buffer<256 x words 2>` is an array of 256 two-byte values. `planes 2` has an array for each
     byte position, `bits 13` is one string of bits, and `signed 1` is an array of signed bytes.
+
+    `<256 x planes 2, 3 times>` is three such buffers in a row. Their values are numbered through.
   }];
-  let parameters = (ins "unsigned":$count, EnumParameter<Zq_Format>:$format, "unsigned":$size);
-  let assemblyFormat = "`<` $count `x` $format $size `>`";
+  let parameters = (ins "unsigned":$count, EnumParameter<Zq_Format>:$format, "unsigned":$size,
+                        DefaultValuedParameter<"unsigned", "1">:$times);
+  let builders = [TypeBuilder<(ins "unsigned":$count, "Format":$format, "unsigned":$size), [{
+    return $_get($_ctxt, count, format, size, 1);
+  }]>];
+  let assemblyFormat = "`<` $count `x` $format $size (`,` $times^ `times`)? `>`";
   let genVerifyDecl = 1;
   let extraClassDeclaration = [{
     /// What one element can hold.
     [[nodiscard]] Interval capacity() const;
     [[nodiscard]] unsigned byteSize() const;
+    [[nodiscard]] unsigned totalCount() const { return getCount() * getTimes(); }
+    /// One buffer of the row.
+    [[nodiscard]] BufferType single() const {
+      return get(getContext(), getCount(), getFormat(), getSize());
+    }
     /// The fewest elements that end on a byte boundary.
     [[nodiscard]] unsigned period() const;
   }];
@@ -94,6 +105,15 @@ def Zq_ScratchOp : Zq_Op<"scratch", [MemoryEffects<[MemAlloc]>]> {
   let summary = "A buffer on the stack: `%t = zq.scratch : <32 x words 2>`";
   let results = (outs Zq_Buffer:$result);
   let assemblyFormat = "attr-dict `:` type($result)";
+}
+
+def Zq_ElementOp : Zq_Op<"element", [Pure, TypesMatchWith<"it is one buffer of the row", "array",
+    "result", "::llvm::cast<::nttc::zq::BufferType>($_self).single()">]> {
+  let summary = "One buffer of a row, to pass to a call: `zq.element %a[2] : <4 x words 2, 3 times>`";
+  let arguments = (ins Zq_Buffer:$array, I32Attr:$number);
+  let results = (outs Zq_Buffer:$result);
+  let assemblyFormat = "$array `[` $number `]` attr-dict `:` type($array)";
+  let hasVerifier = 1;
 }
 
 def Zq_LoadOp : Zq_Op<"load", [MemoryEffects<[MemRead]>]> {
@@ -203,6 +223,14 @@ def Zq_ReduceProductOp : Zq_ValueOp<"reduce_product"> {
   let summary = "A short representative of a sum of products, by the function's strategy";
   let arguments = (ins Zq_Int:$value, Zq_RangeAttr:$range);
   let assemblyFormat = "$value `for` $range attr-dict";
+}
+
+def Zq_ModDivideOp : Zq_ValueOp<"mod_divide"> {
+  let summary = "Some representative of value / 256^bytes, by a Montgomery step for each byte";
+  let description = [{ `zq.mod_divide %sum by 2 for <0, 4294967295>` }];
+  let arguments = (ins Zq_Int:$value, ConfinedAttr<I64Attr, [IntPositive, IntMaxValue<8>]>:$bytes,
+                       OptionalAttr<Zq_RangeAttr>:$range);
+  let assemblyFormat = "$value `by` $bytes (`for` $range^)? attr-dict";
 }
 
 // Exact ops
