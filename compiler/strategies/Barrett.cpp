@@ -10,15 +10,19 @@ public:
   using Strategy::Strategy;
 
   [[nodiscard]] llvm::SmallVector<int64_t> parts(int64_t w, unsigned operandBytes) const override {
+    if (llvm::isPowerOf2_64(q))
+      return {w};
     return {w, static_cast<int64_t>(w * powerOfTwo(8 * operandBytes) / q)};
   }
 
   [[nodiscard]] Num multiply(Num a, llvm::ArrayRef<Num> parts) const override {
+    if (llvm::isPowerOf2_64(q))
+      return (a * parts[0]) & (q - 1);
     Num quotient = (a * parts[1]) >> (8 * bytesOf(a.range().hi));
     return a * parts[0] - quotient * q;
   }
 
-  [[nodiscard]] bool relatesParts() const override { return true; }
+  [[nodiscard]] bool relatesParts() const override { return !llvm::isPowerOf2_64(q); }
 };
 
 } // namespace

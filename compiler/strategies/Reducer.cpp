@@ -152,6 +152,8 @@ const Reduction &Reducer::plan(Interval range, Int max) {
   Reduction &best = entry->second;
   if (!isNew)
     return best;
+  if (llvm::isPowerOf2_64(q) && !Interval{0, max}.contains(range))
+    return best = {.result = {0, q - 1}, .cost = 1};
   best = search(range, max);
   if (Int bias = leastBias(range, q); bias != 0) {
     Interval biased = range + Interval::of(bias);
@@ -185,6 +187,9 @@ Interval Reducer::divisionBounds(Interval range, unsigned bytes) {
 }
 
 Value Reducer::build(OpBuilder &builder, Location location, Value value, Interval range, Int max) {
+  if (llvm::isPowerOf2_64(q) && !Interval{0, max}.contains(range))
+    return buildRoutine(builder, location, "keep the low bits", "reduction", {{value, range}},
+                        [&](ArrayRef<Num> in) { return in[0] & (q - 1); });
   const Reduction &reduction = plan(range, max);
   if (reduction.bias != 0) {
     value = buildRoutine(builder, location, "add a multiple of q", "reduction", {{value, range}},

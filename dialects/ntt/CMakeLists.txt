@@ -1,1 +1,2 @@
 nttc_add_dialect(Ntt NttcZqDialect)
+target_sources(NttcNttDialect PRIVATE Lifting.cpp)

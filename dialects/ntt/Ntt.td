@@ -167,6 +167,8 @@ def Ntt_MulOp : Ntt_BinaryOp<"mul", "The product of two transforms, block by blo
   let hasVerifier = 1;
 }
 
+include "Lifting.td"
+
 def Ntt_ScaleOp : Ntt_PointwiseOp<"scale", "A multiple: `ntt.scale %a, 3 : <#ring>`"> {
   let arguments = (ins Ntt_Poly:$value, ConfinedAttr<I64Attr, [IntNonNegative]>:$factor);
   let assemblyFormat = "$value `,` $factor attr-dict `:` type($result)";

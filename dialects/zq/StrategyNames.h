@@ -13,11 +13,12 @@ struct StrategyName {
   llvm::StringRef name;
   /// It applies to every q of at most this many bits.
   unsigned maxBits;
+  bool takesEvenQ = false;
 };
 
 inline llvm::ArrayRef<StrategyName> strategyNames() {
   static constexpr auto kNames = std::to_array<StrategyName>({{"split", 31},
-                                                              {"barrett", 31},
+                                                              {"barrett", 31, true},
                                                               {"montgomery", 31},
                                                               {"lut", 14},
                                                               {"lut-fold", 14},
@@ -27,7 +28,7 @@ inline llvm::ArrayRef<StrategyName> strategyNames() {
 
 inline bool strategyApplies(llvm::StringRef name, int64_t q) {
   return std::ranges::any_of(strategyNames(), [&](const StrategyName &known) {
-    return known.name == name && q >> known.maxBits == 0;
+    return known.name == name && q >> known.maxBits == 0 && (q % 2 != 0 || known.takesEvenQ);
   });
 }
 

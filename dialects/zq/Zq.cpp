@@ -86,8 +86,8 @@ LogicalResult ZqDialect::verifyRegionArgAttribute(Operation *op, unsigned, unsig
 
 LogicalResult ArithmeticAttr::verify(function_ref<InFlightDiagnostic()> emitError, int64_t q,
                                      StringRef strategy, unsigned width) {
-  if (q < 3 || q % 2 == 0 || bitsOf(q) > 31)
-    return emitError() << "q must be odd, from 3 to 2^31";
+  if (q < 2 || bitsOf(q) > 31)
+    return emitError() << "q must be from 2 to 2^31 - 1";
   if (!strategyApplies(strategy, q))
     return emitError() << "no strategy '" << strategy << "' applies to q = " << q;
   if (width < 2 || width > 5 || maxOfBytes(width) < q)
