@@ -1,6 +1,7 @@
 #include "compiler/library/Exports.h"
 #include "compiler/library/Names.h"
 #include "compiler/library/Sources.h"
+#include "compiler/math/Polynomial.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
@@ -11,6 +12,29 @@ namespace nttc {
 namespace {
 
 using llvm::formatv;
+
+/// Only the plain transforms have a formula that is shorter to read than the list.
+bool listsOrder(const Spec &spec) {
+  return !spec.listedOrder.empty() || llvm::is_contained(spec.ways, 3) ||
+         (spec.wrap == Wrap::Trinomial && !spec.naturalOrder);
+}
+
+std::string listExponents(const Transform &transform) {
+  constexpr size_t kPerLine = 16;
+  std::string text;
+  for (auto [block, exponent] : llvm::enumerate(transform.blockExponents()))
+    text += formatv("{0}{1},", block % kPerLine == 0 ? "\n       " : " ", exponent);
+  return text + "\n     ";
+}
+
+std::string exponentFormula(const Spec &spec) {
+  if (listsOrder(spec))
+    return "order[i]";
+  if (spec.wrap == Wrap::Trinomial)
+    return "(3 i + 1 + i mod 2)";
+  std::string position = spec.naturalOrder ? "i" : "p(i)";
+  return spec.wrap == Wrap::Cyclic ? position : "(2 " + position + " + 1)";
+}
 
 /// The spec with every default filled in, as TOML. A scheme's declarations state its own keys.
 std::string listParameters(const Spec &spec, const Library &library) {
@@ -24,10 +48,13 @@ std::string listParameters(const Spec &spec, const Library &library) {
   word("name", spec.name);
   number("n", spec.n);
   number("q", spec.q);
-  word("wrap", nameOf(spec.cyclic, kWrapNames));
+  word("wrap", wrapName(spec.wrap));
   number("layers", spec.layers);
   number("root", spec.root);
-  word("order", nameOf(spec.naturalOrder, kOrderNames));
+  if (listsOrder(spec))
+    text += "     order = [" + listExponents(spec.transform()) + "]\n";
+  else
+    word("order", nameOf(spec.naturalOrder, kOrderNames));
   word("output", nameOf(spec.lazyOutput, kOutputNames));
   word("reduction", spec.reduction);
   word("layout", layoutName(spec.layout));
@@ -66,9 +93,8 @@ std::string tabulateKernels(const Kernels &kernels) {
 }
 
 std::string defineTransform(const Spec &spec) {
-  const Transform transform = spec.transform();
-  const unsigned block = transform.blockSize();
-  const std::string exponent = transform.exponentFormula();
+  const unsigned block = spec.blockSize();
+  const std::string exponent = exponentFormula(spec);
   std::string text =
       block == 1
           ? formatv("Value i of the result is the input at x = {0}^{1}", spec.root, exponent).str()
@@ -76,7 +102,7 @@ std::string defineTransform(const Spec &spec) {
                     "input modulo\n   x^{0} - {2}^{3}",
                     block, block - 1, spec.root, exponent)
                 .str();
-  if (!spec.naturalOrder)
+  if (!spec.naturalOrder && !listsOrder(spec))
     text += formatv(",\n   where p(i) is i with its {0} bits reversed", spec.layers);
   if (spec.storesLazily())
     text +=
@@ -171,7 +197,7 @@ std::string writeHeader(const Spec &spec, const Library &library) {
        {"@MCU@", spec.device.name.str()},
        {"@N@", std::to_string(spec.n)},
        {"@Q@", std::to_string(spec.q)},
-       {"@SIGN@", spec.cyclic ? "-" : "+"},
+       {"@MODULUS@", modulusText(spec.n, spec.wrap)},
        {"@LAYERS@", std::to_string(spec.layers)},
        {"@ROOT@", std::to_string(spec.root)},
        {"@BITS@", std::to_string(spec.coeffBits())},

@@ -1,5 +1,5 @@
 #include "compiler/library/Sources.h"
-#include "compiler/math/Modular.h"
+#include "compiler/math/Polynomial.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -18,19 +18,6 @@ std::string checksum(const Polynomial &polynomial) {
   return llvm::formatv("{0:x8}ul", sum);
 }
 
-Polynomial square(const Spec &spec, const Polynomial &polynomial) {
-  Polynomial product(spec.n);
-  for (unsigned i = 0; i < spec.n; ++i)
-    for (unsigned j = 0; j < spec.n; ++j) {
-      const int64_t term = polynomial[i] * polynomial[j];
-      int64_t &sum = product[(i + j) % spec.n];
-      sum = (i + j < spec.n || spec.cyclic ? sum + term : sum - term) % spec.q;
-    }
-  for (int64_t &value : product)
-    value = residue(value, spec.q);
-  return product;
-}
-
 } // namespace
 
 std::string writeSelfTest(const Spec &spec) {
@@ -40,7 +27,7 @@ std::string writeSelfTest(const Spec &spec) {
     state = mix(state, 0);
     value = state % spec.q;
   }
-  Polynomial squared = square(spec, input);
+  Polynomial squared = multiplyInRing(input, input, spec.q, spec.wrap);
   Polynomial doubled = squared;
   for (int64_t &value : doubled)
     value = 2 * value % spec.q;

@@ -3,7 +3,7 @@
 #include "compiler/math/Modular.h"
 
 #include <algorithm>
-#include <bit>
+#include <numeric>
 
 namespace nttc {
 
@@ -29,26 +29,27 @@ std::vector<int64_t> neighbouringPrimes(int64_t value, int64_t step) {
   return primes;
 }
 
-int64_t smallestRoot(unsigned log2Order, int64_t q) {
-  // A non-residue's order holds every factor 2 of q - 1.
-  int64_t nonResidue = 2;
-  while (powMod(nonResidue, (q - 1) / 2, q) == 1)
-    ++nonResidue;
-  int64_t root = powMod(nonResidue, (q - 1) >> log2Order, q);
-  // The roots of the same order are its odd powers.
-  int64_t square = mulMod(root, root, q);
+int64_t smallestRootOfOrder(int64_t order, int64_t q) {
+  int64_t root = 1;
+  for (int64_t base = 2; orderOf(root, q) != order; ++base)
+    root = powMod(base, (q - 1) / order, q);
   int64_t smallest = root;
-  for (int64_t power = mulMod(root, square, q); power != root; power = mulMod(power, square, q))
-    smallest = std::min(smallest, power);
+  int64_t power = root;
+  for (int64_t exponent = 1; exponent < order; ++exponent, power = mulMod(power, root, q))
+    if (std::gcd(exponent, order) == 1)
+      smallest = std::min(smallest, power);
   return smallest;
 }
 
-std::optional<unsigned> log2OrderOf(int64_t value, int64_t q) {
-  auto most = static_cast<unsigned>(std::countr_zero(static_cast<uint64_t>(q - 1)));
-  for (unsigned squarings = 0; squarings <= most; ++squarings, value = mulMod(value, value, q))
-    if (value == 1)
-      return squarings;
-  return std::nullopt;
+int64_t orderOf(int64_t value, int64_t q) {
+  int64_t order = q - 1;
+  for (int64_t left = q - 1; left > 1;) {
+    int64_t factor = leastFactor(left);
+    left /= factor;
+    if (powMod(value, order / factor, q) == 1)
+      order /= factor;
+  }
+  return order;
 }
 
 } // namespace nttc

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 namespace nttc {
@@ -12,14 +11,14 @@ constexpr int64_t kModulusLimit = int64_t{1} << 31;
 /// The least prime that divides `value`, which is at least 2.
 int64_t leastFactor(int64_t value);
 
-/// The primes next below and next above `value` that are 1 modulo the even number `step`, as far as
-/// they exist below 2^31.
+/// The primes next below and next above `value` that are 1 modulo `step`, as far as they exist
+/// below 2^31.
 std::vector<int64_t> neighbouringPrimes(int64_t value, int64_t step);
 
-/// The smallest root of unity of order 2^`log2Order`, which must divide q - 1.
-int64_t smallestRoot(unsigned log2Order, int64_t q);
+/// The smallest root of unity of this order, which must divide q - 1.
+int64_t smallestRootOfOrder(int64_t order, int64_t q);
 
-/// log2 of the order of `value` modulo q, if that order is a power of two.
-std::optional<unsigned> log2OrderOf(int64_t value, int64_t q);
+/// The least power of `value`, which is not zero, that is 1 modulo q.
+int64_t orderOf(int64_t value, int64_t q);
 
 } // namespace nttc

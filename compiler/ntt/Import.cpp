@@ -14,8 +14,8 @@ using Kind = Expression::Kind;
 class Importer {
 public:
   Importer(MLIRContext *context, const Spec &spec)
-      : spec(spec), builder(context), ring(RingAttr::get(context, spec.n, spec.q, spec.cyclic)),
-        transform(TransformAttr::get(context, ring, spec.root, spec.layers, spec.naturalOrder)),
+      : spec(spec), builder(context), ring(RingAttr::get(context, spec.n, spec.q, spec.wrap)),
+        transform(transformOf(ring, {spec.root, spec.ways, spec.naturalOrder, spec.listedOrder})),
         module(ModuleOp::create(locate(spec.placeOf("q")))) {
     (*module)->setAttr(kPrefixAttr, builder.getStringAttr(spec.name));
     (*module)->setAttr(kTemporaryAttr, TypeAttr::get(bufferType({}, spec.n)));

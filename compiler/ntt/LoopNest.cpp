@@ -4,34 +4,14 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 
 namespace nttc::ntt {
-namespace {
-
-unsigned lowestBit(unsigned bits) { return bits & -bits; }
-
-/// The bits of `index` that `bits` selects, moved together.
-int64_t gather(unsigned index, unsigned bits) {
-  int64_t gathered = 0;
-  for (unsigned place = 0; bits != 0; bits &= bits - 1, ++place)
-    if ((index & lowestBit(bits)) != 0)
-      gathered |= int64_t{1} << place;
-  return gathered;
-}
-
-} // namespace
-
-SmallVector<unsigned> valuesOf(unsigned bits) {
-  SmallVector<unsigned> values{0};
-  while (values.back() != bits)
-    values.push_back((values.back() - bits) & bits);
-  return values;
-}
 
 View View::whole(Value buffer) {
-  return {buffer, cast<zq::BufferType>(buffer.getType()).getCount() - 1,
+  return {buffer, Span{cast<zq::BufferType>(buffer.getType()).getCount()},
           cast<BlockArgument>(buffer).getArgNumber()};
 }
 
@@ -54,34 +34,48 @@ Value LoopNest::indexConstant(int64_t value) {
   return constant;
 }
 
-void LoopNest::forEach(unsigned bits, function_ref<void()> body) {
-  if (bits == 0)
+void LoopNest::forEach(const Grid &grid, function_ref<void()> body) {
+  loopOver(grid.spans(), body);
+}
+
+void LoopNest::loopOver(ArrayRef<Span> spans, function_ref<void()> body) {
+  if (spans.empty())
     return body();
-  unsigned run = std::bit_floor(bits);
-  while ((bits & lowestBit(run) >> 1) != 0)
-    run |= run >> 1;
   Value zero = indexConstant(0);
   Value one = indexConstant(1);
-  auto loop = create<scf::ForOp>(zero, indexConstant(int64_t{1} << std::popcount(run)), one);
+  auto loop = create<scf::ForOp>(zero, indexConstant(spans.front().count), one);
   OpBuilder::InsertionGuard guard(builder);
   builder.setInsertionPoint(loop.getBody()->getTerminator());
-  axes.push_back({loop.getInductionVar(), run});
-  forEach(bits & ~run, body);
+  axes.push_back({loop.getInductionVar(), spans.front()});
+  loopOver(spans.drop_front(), body);
   axes.pop_back();
 }
 
-void LoopNest::supply(Value index, unsigned bits) {
-  if (bits != 0)
-    axes.push_back({index, bits});
+void LoopNest::forEachRun(unsigned count, unsigned run, function_ref<void(unsigned)> body) {
+  if (count >= run)
+    forEach(Span{count / run, run}, [&] { body(run); });
+  if (unsigned left = count % run; left != 0) {
+    llvm::SaveAndRestore moved(origin, origin + count - left);
+    body(left);
+  }
+}
+
+void LoopNest::supply(Value index, Span span) {
+  if (span.count > 1)
+    axes.push_back({index, span});
+}
+
+int64_t LoopNest::offsetIn(const View &view, unsigned at) const {
+  return view.start + view.grid.positionOf(origin + at);
 }
 
 LoopNest::Rows LoopNest::stridesIn(const View &view) const {
   Rows strides;
   for (const Axis &axis : axes) {
-    if ((axis.bits & view.bits) == 0)
-      continue;
-    strides.indices.push_back(axis.index);
-    strides.numbers.push_back(gather(lowestBit(axis.bits), view.bits));
+    if (unsigned stride = view.grid.positionOf(axis.span.stride); stride != 0) {
+      strides.indices.push_back(axis.index);
+      strides.numbers.push_back(stride);
+    }
   }
   return strides;
 }
@@ -89,50 +83,52 @@ LoopNest::Rows LoopNest::stridesIn(const View &view) const {
 Value LoopNest::load(const View &view, unsigned at, int64_t displacement) {
   Rows strides = stridesIn(view);
   return create<zq::LoadOp>(view.buffer, strides.indices, ArrayRef(strides.numbers),
-                            view.start + gather(at, view.bits) + displacement, view.stage);
+                            offsetIn(view, at) + displacement, view.stage);
 }
 
 void LoopNest::store(Value value, const View &view, unsigned at, Int max, int64_t displacement) {
   Rows strides = stridesIn(view);
   create<zq::StoreOp>(value, view.buffer, strides.indices, ArrayRef(strides.numbers),
-                      gather(at, view.bits) + displacement, view.stage, static_cast<uint64_t>(max));
+                      offsetIn(view, at) + displacement, view.stage, static_cast<uint64_t>(max));
 }
 
-void LoopNest::copyRows(const View &from, View &to, unsigned tile) {
-  constexpr unsigned kRow = 7;
+void LoopNest::copyRows(const View &from, View &to, const Grid &tile) {
   to.stage = from.stage;
-  forEach(tile & ~kRow, [&] {
+  auto copyRow = [&](unsigned length) {
     SmallVector<Value> indices;
     SmallVector<int64_t> fromStrides;
     SmallVector<int64_t> toStrides;
     for (const Axis &axis : axes) {
       indices.push_back(axis.index);
-      fromStrides.push_back(gather(lowestBit(axis.bits), from.bits));
-      toStrides.push_back(gather(lowestBit(axis.bits), to.bits));
+      fromStrides.push_back(from.grid.positionOf(axis.span.stride));
+      toStrides.push_back(to.grid.positionOf(axis.span.stride));
     }
-    create<zq::CopyOp>(from.buffer, to.buffer, indices, ArrayRef(fromStrides), from.start,
-                       ArrayRef(toStrides), 0, (tile & kRow) + 1, from.stage, FlatSymbolRefAttr());
-  });
+    create<zq::CopyOp>(from.buffer, to.buffer, indices, ArrayRef(fromStrides), offsetIn(from, 0),
+                       ArrayRef(toStrides), offsetIn(to, 0), length, from.stage,
+                       FlatSymbolRefAttr());
+  };
+  Grid apart = tile.from(2);
+  forEach(apart, [&] { forEachRun(tile.size() / apart.size(), kRow, copyRow); });
 }
 
-View LoopNest::scratch(unsigned bits, Int max, unsigned copies) {
-  auto type = builder.getType<zq::BufferType>(copies << std::popcount(bits), zq::Format::Words,
+View LoopNest::scratch(const Grid &grid, Int max, unsigned copies) {
+  auto type = builder.getType<zq::BufferType>(copies * grid.size(), zq::Format::Words,
                                               std::max(2U, bytesOf(max)));
   OpBuilder entry = OpBuilder::atBlockBegin(&function.front());
-  return {zq::ScratchOp::create(entry, location, type), bits, newStage()};
+  return {zq::ScratchOp::create(entry, location, type), grid, newStage()};
 }
 
-LoopNest::Rows LoopNest::tabulate(unsigned bits, unsigned at, Entry entry) const {
+LoopNest::Rows LoopNest::tabulate(unsigned granule, unsigned at, Entry entry) const {
   Rows rows;
-  SmallVector<unsigned> indices{at};
+  SmallVector<unsigned> indices{origin + at};
   for (const Axis &axis : axes) {
-    if ((axis.bits & bits) == 0)
+    if (axis.span.extent() <= granule)
       continue;
     rows.indices.push_back(axis.index);
     SmallVector<unsigned> finer;
     for (unsigned outer : indices)
-      for (unsigned inner : valuesOf(axis.bits))
-        finer.push_back(outer | inner);
+      for (unsigned inner : Grid(axis.span).indices())
+        finer.push_back(outer + inner);
     indices = std::move(finer);
   }
   rows.numbers = llvm::map_to_vector(indices, entry);
@@ -141,15 +137,15 @@ LoopNest::Rows LoopNest::tabulate(unsigned bits, unsigned at, Entry entry) const
   return rows;
 }
 
-Value LoopNest::column(unsigned bits, unsigned at, Entry entry) {
-  Rows rows = tabulate(bits, at, entry);
+Value LoopNest::column(unsigned granule, unsigned at, Entry entry) {
+  Rows rows = tabulate(granule, at, entry);
   if (rows.indices.empty())
     return constant(rows.numbers.front());
   return create<zq::ColumnOp>(rows.indices, ArrayRef(rows.numbers));
 }
 
-Value LoopNest::twiddle(unsigned bits, unsigned at, Entry entry) {
-  Rows rows = tabulate(bits, at, entry);
+Value LoopNest::twiddle(unsigned granule, unsigned at, Entry entry) {
+  Rows rows = tabulate(granule, at, entry);
   return create<zq::TwiddleOp>(rows.indices, ArrayRef(rows.numbers));
 }
 

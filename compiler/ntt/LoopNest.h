@@ -1,14 +1,14 @@
-// Loops over the bits of a coefficient's index, and the accesses inside them.
+// Loops over a coefficient's index, and the accesses inside them.
 #pragma once
 
 #include "compiler/ntt/Plan.h"
 
 namespace nttc::ntt {
 
-/// A buffer that holds the coefficients whose indices differ only in `bits`, in order.
+/// A buffer that holds the coefficients of `grid`, in order, wherever the loops move it.
 struct View {
   mlir::Value buffer;
-  unsigned bits = 0;
+  Grid grid;
   int64_t stage = 0;
   /// Where it starts, in a row of buffers.
   int64_t start = 0;
@@ -19,31 +19,33 @@ struct View {
   [[nodiscard]] bool isPacked() const { return type().getFormat() == zq::Format::Bits; }
 };
 
-/// The index of a coefficient is the bits that the open loops supply, or-ed with the `at` that the
-/// code in their body names.
+/// The index of a coefficient is what the open loops supply, plus the `at` that the code in their
+/// body names.
 class LoopNest {
 public:
   /// Appends to the function's body.
   LoopNest(mlir::func::FuncOp function, mlir::Location location);
 
-  /// Runs `body` for every value of `bits`, with one loop for each run of them.
-  void forEach(unsigned bits, llvm::function_ref<void()> body);
-  /// Lets an argument supply `bits`.
-  void supply(mlir::Value index, unsigned bits);
+  /// Runs `body` for every index of `grid`, with one loop for each span.
+  void forEach(const Grid &grid, llvm::function_ref<void()> body);
+  /// Covers `count` neighbours in runs of `run`: a loop, and then a shorter run for what is left.
+  void forEachRun(unsigned count, unsigned run, llvm::function_ref<void(unsigned length)> body);
+  /// Lets an argument choose among the indices of `span`.
+  void supply(mlir::Value index, Span span);
 
   mlir::Value load(const View &view, unsigned at, int64_t displacement = 0);
   void store(mlir::Value value, const View &view, unsigned at, Int max, int64_t displacement = 0);
-  /// Copies a tile's rows of eight, between a string of bits and words.
-  void copyRows(const View &from, View &to, unsigned tile);
+  /// Copies a tile's rows, between a string of bits and words.
+  void copyRows(const View &from, View &to, const Grid &tile);
 
-  /// Words on the stack for the coefficients in `bits`, `copies` times over.
-  View scratch(unsigned bits, Int max, unsigned copies = 1);
+  /// Words on the stack for the coefficients of `grid`, `copies` times over.
+  View scratch(const Grid &grid, Int max, unsigned copies = 1);
   int64_t newStage() { return nextStage++; }
 
   using Entry = llvm::function_ref<int64_t(unsigned)>;
-  /// `entry(index)`, which depends only on the index bits `bits`.
-  mlir::Value column(unsigned bits, unsigned at, Entry entry);
-  mlir::Value twiddle(unsigned bits, unsigned at, Entry entry);
+  /// `entry(index)`, which depends only on index / `granule`.
+  mlir::Value column(unsigned granule, unsigned at, Entry entry);
+  mlir::Value twiddle(unsigned granule, unsigned at, Entry entry);
   mlir::Value twiddle(int64_t factor);
 
   template <typename Op, typename... Arguments>
@@ -58,25 +60,26 @@ public:
 private:
   struct Axis {
     mlir::Value index;
-    unsigned bits;
+    Span span;
   };
   struct Rows {
     llvm::SmallVector<mlir::Value> indices;
     llvm::SmallVector<int64_t> numbers;
   };
 
+  void loopOver(llvm::ArrayRef<Span> spans, llvm::function_ref<void()> body);
+  [[nodiscard]] int64_t offsetIn(const View &view, unsigned at) const;
   [[nodiscard]] Rows stridesIn(const View &view) const;
-  [[nodiscard]] Rows tabulate(unsigned bits, unsigned at, Entry entry) const;
+  [[nodiscard]] Rows tabulate(unsigned granule, unsigned at, Entry entry) const;
   mlir::Value indexConstant(int64_t value);
 
   mlir::func::FuncOp function;
   llvm::SmallVector<Axis> axes;
+  /// Where the run that a loop has left over starts.
+  unsigned origin = 0;
   llvm::DenseMap<int64_t, mlir::Value> indexConstants;
   int64_t nextStage;
 };
-
-/// Every value of `bits`, ascending.
-llvm::SmallVector<unsigned> valuesOf(unsigned bits);
 
 void lowerTransform(Kernel kernel, const Plan &plan, LoopNest &nest);
 void lowerPointwise(Kernel kernel, const Plan &plan, LoopNest &nest);

@@ -6,6 +6,8 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/TypeSwitch.h"
 
+#include <numeric>
+
 using namespace mlir;
 
 namespace nttc::ntt {
@@ -16,8 +18,8 @@ public:
   PointwiseLowering(Kernel kernel, const Plan &plan, LoopNest &nest)
       : function(kernel.function), write(kernel.write), plan(plan), nest(nest), ring(kernel.ring()),
         q(ring.getQ()), result(View::whole(write.getBuffer())),
-        block(function.getOps<MulOp>().empty() ? 0 : kernel.basis().blockSize() - 1) {
-    if (block != 0)
+        block(function.getOps<MulOp>().empty() ? 1 : kernel.basis().blockSize()) {
+    if (block != 1)
       transform = describe(kernel.basis());
     for (ReadOp read : function.getOps<ReadOp>())
       views[read] = View::of(read);
@@ -26,64 +28,63 @@ public:
   void run() {
     auto map = write.getValue().getDefiningOp<MapOp>();
     bool pairs = map && map.getKind() == MapKind::DecodePair;
-    unsigned bits = result.bits;
+    unsigned count = result.grid.size();
     if (Value chunk = function.getArguments().back(); isa<IndexType>(chunk.getType())) {
-      unsigned all = (pairs ? ring.getN() / 2 : ring.getN()) - 1;
-      bits = all / zq::countOf(chunk);
-      nest.supply(chunk, all & ~bits);
+      auto chunks = static_cast<unsigned>(zq::countOf(chunk));
+      count = (pairs ? ring.getN() / 2 : ring.getN()) / chunks;
+      nest.supply(chunk, {chunks, count});
     }
-    nest.create<zq::SweepOp>("pointwise", 0, bits + 1);
+    nest.create<zq::SweepOp>("pointwise", 0, count);
     result.stage = nest.newStage();
     bool hasBits = result.isPacked() ||
                    llvm::any_of(views, [](auto &entry) { return entry.second.isPacked(); });
     if (hasBits && !pairs && (plan.tiled || isRolled()))
-      runTiled(bits);
+      runTiled(count);
     else
-      runOver(bits, result);
+      runOver(count, result);
   }
 
 private:
-  [[nodiscard]] bool isRolled() const { return plan.rolled && block != 0; }
+  [[nodiscard]] bool isRolled() const { return plan.rolled && block != 1; }
 
-  void runTiled(unsigned bits) {
-    unsigned tile = bits & 7;
-    nest.forEach(bits & ~tile, [&] {
-      for (auto &[value, view] : views) {
-        if (!view.isPacked())
-          continue;
-        View words = nest.scratch(tile, view.type().capacity().hi);
-        nest.copyRows(view, words, tile);
-        view = words;
-      }
-      View words = result.isPacked() ? nest.scratch(tile, write.getMax()) : result;
-      runOver(tile, words);
+  void runTiled(unsigned count) {
+    Span tile{std::min(count, std::lcm(kRow, block))};
+    llvm::MapVector<Value, View> packed;
+    for (auto &[value, view] : views)
+      if (view.isPacked())
+        packed[value] = std::exchange(view, nest.scratch(tile, view.type().capacity().hi));
+    View words = result.isPacked() ? nest.scratch(tile, write.getMax()) : result;
+    nest.forEachRun(count, tile.count, [&](unsigned length) {
+      for (auto &[value, view] : packed)
+        nest.copyRows(view, views[value], Span{length});
+      runOver(length, words);
       if (result.isPacked())
-        nest.copyRows(words, result, tile);
+        nest.copyRows(words, result, Span{length});
     });
   }
 
-  void runOver(unsigned bits, const View &to) {
+  void runOver(unsigned count, const View &to) {
     if (isRolled()) {
-      nest.forEach(bits & ~block, [&] {
+      nest.forEach(Span{count / block, block}, [&] {
         for (MulOp product : function.getOps<MulOp>())
           copyFactors(product);
-        sweep(block, 0, [&](unsigned at) { store(to, at); });
+        sweep(block, 1, [&](unsigned at) { store(to, at); });
       });
       return;
     }
-    unsigned unrolled = block | (plan.unroll - 1) | (to.type().period() - 1);
+    unsigned unrolled = std::lcm(std::lcm(block, plan.unroll), to.type().period());
     for (auto &[value, view] : views)
-      unrolled |= view.type().period() - 1;
-    sweep(bits, bits & unrolled, [&](unsigned at) { store(to, at); });
+      unrolled = std::lcm(unrolled, view.type().period());
+    sweep(count, unrolled, [&](unsigned at) { store(to, at); });
   }
 
-  void sweep(unsigned bits, unsigned unrolled, function_ref<void(unsigned)> body) {
-    nest.forEach(bits & ~unrolled, [&] {
+  void sweep(unsigned count, unsigned unrolled, function_ref<void(unsigned)> body) {
+    nest.forEachRun(count, unrolled, [&](unsigned length) {
       known.clear();
       wrapped.clear();
-      unsigned flipped = plan.descending && !result.isPacked() ? block & unrolled : 0;
-      for (unsigned at : valuesOf(unrolled))
-        body(at ^ flipped);
+      bool descends = plan.descending && !result.isPacked() && !isRolled();
+      for (unsigned at = 0; at < length; ++at)
+        body(descends ? at + block - 1 - 2 * (at % block) : at);
     });
   }
 
@@ -93,8 +94,8 @@ private:
 
   /// The constant that x^b stands for in the block of this index.
   Value blockTwiddle(unsigned at) {
-    return nest.twiddle(
-        ~block, at, [&](unsigned index) { return transform->blockConstant(index / (block + 1)); });
+    return nest.twiddle(block, at,
+                        [&](unsigned index) { return transform->blockConstant(index / block); });
   }
 
   Value times(Value value, Value twiddle) {
@@ -105,16 +106,15 @@ private:
   /// product is the same sum over a sliding window.
   void copyFactors(MulOp product) {
     Int max = maxOfBytes(std::max(2U, bytesOf(q)));
-    View left = nest.scratch(block, max);
-    View right = nest.scratch(block, max, 2);
-    sweep(block, 0, [&](unsigned at) {
+    if (!factors.contains(product))
+      factors[product] = {nest.scratch(Span{block}, max), nest.scratch(Span{block}, max, 2)};
+    auto [left, right] = factors.at(product);
+    sweep(block, 1, [&](unsigned at) {
       nest.store(valueAt(product.getLhs(), at), left, at, max);
       Value value = valueAt(product.getRhs(), at);
-      nest.store(value, right, at, max, block + 1);
+      nest.store(value, right, at, max, block);
       nest.store(times(value, blockTwiddle(at)), right, at, max);
     });
-    left.bits = 0;
-    factors[product] = {left, right};
   }
 
   /// A product of single values with a constant polynomial is one with a twiddle.
@@ -124,17 +124,16 @@ private:
       if (!constant)
         continue;
       Value value = valueAt(product->getOperand(1 - side), at);
-      return times(value, nest.twiddle(~0U, at, [&](unsigned index) {
-        return constant.getValues()[index];
-      }));
+      return times(
+          value, nest.twiddle(1, at, [&](unsigned index) { return constant.getValues()[index]; }));
     }
     return {};
   }
 
   Value productAt(MulOp product, unsigned at) {
-    if (Value value = block == 0 ? timesConstantAt(product, at) : Value())
+    if (Value value = block == 1 ? timesConstantAt(product, at) : Value())
       return value;
-    unsigned start = at & ~block;
+    unsigned start = at - at % block;
     Value sum;
     // With every operand at hand, selection adds the products column by column, with fewer carries.
     SmallVector<std::pair<Value, Value>> terms;
@@ -142,16 +141,17 @@ private:
       Value term = nest.create<zq::ModMulOp>(lhs, rhs);
       sum = sum ? nest.create<zq::ModAddOp>(sum, term) : term;
     };
-    for (unsigned degree = 0; degree <= block; ++degree) {
+    for (unsigned degree = 0; degree < block; ++degree) {
       if (isRolled()) {
         auto [left, right] = factors.at(product);
+        left.grid = {};
         Value lhs = nest.load(left, 0, degree);
-        accumulate(lhs, nest.load(right, at, block + 1 - degree));
+        accumulate(lhs, nest.load(right, at, block - degree));
         continue;
       }
-      unsigned other = start | ((at - degree) & block);
+      unsigned other = start + (at + block - degree) % block;
       Value rhs = valueAt(product.getRhs(), other);
-      if (degree > (at & block)) {
+      if (degree > at % block) {
         if (!wrapped.contains({product, other})) {
           Value &twiddle = wrapped[{Value(), start}];
           twiddle = twiddle && !plan.rereads ? twiddle : blockTwiddle(start);
@@ -160,7 +160,7 @@ private:
         }
         rhs = wrapped.at({product, other});
       }
-      Value lhs = valueAt(product.getLhs(), start | degree);
+      Value lhs = valueAt(product.getLhs(), start + degree);
       if (plan.descending)
         terms.emplace_back(lhs, rhs);
       else
@@ -213,8 +213,9 @@ private:
     if (kind == MapKind::Compress || kind == MapKind::Truncate || kind == MapKind::DecodePair)
       asRead.reset();
     SmallVector<Value> values;
-    for (unsigned half : valuesOf(kind == MapKind::DecodePair ? ring.getN() / 2 : 0)) {
-      Value value = valueAt(map.getValue(), at | half);
+    for (unsigned half :
+         Grid(Span{kind == MapKind::DecodePair ? 2U : 1U, ring.getN() / 2}).indices()) {
+      Value value = valueAt(map.getValue(), at + half);
       values.push_back(asRead ? value : nest.create<zq::ReduceOp>(value, q - 1, zq::RangeAttr()));
     }
     return buildMap(map, values, asRead.value_or(Interval{0, q - 1}), nest);
@@ -224,7 +225,7 @@ private:
   Value binaryAt(Operation *op, unsigned at) {
     // A product goes first: it needs the most registers, and the other side adds to its sum.
     if (op->getOperand(1).getDefiningOp<MulOp>() && !op->getOperand(0).getDefiningOp<MulOp>() &&
-        (at & block) == (plan.descending ? block : 0))
+        at % block == (plan.descending ? block - 1 : 0))
       valueAt(op->getOperand(1), at);
     Value lhs = valueAt(op->getOperand(0), at);
     return nest.create<Op>(lhs, valueAt(op->getOperand(1), at));
@@ -237,7 +238,7 @@ private:
                       .Case([&](ReadOp) { return nest.load(views[poly], at); })
                       .Case([&](ConstantOp constant) {
                         return nest.column(
-                            ~0U, at, [&](unsigned index) { return constant.getValues()[index]; });
+                            1, at, [&](unsigned index) { return constant.getValues()[index]; });
                       })
                       .Case([&](AddOp add) { return binaryAt<zq::ModAddOp>(add, at); })
                       .Case([&](SubOp sub) { return binaryAt<zq::ModSubOp>(sub, at); })
@@ -256,7 +257,7 @@ private:
   int64_t q;
   std::optional<Transform> transform;
   View result;
-  /// The index bits within a block, if blocks matter.
+  /// The coefficients in a block, or 1 if blocks do not matter.
   unsigned block;
   llvm::MapVector<Value, View> views;
   DenseMap<Value, std::pair<View, View>> factors;

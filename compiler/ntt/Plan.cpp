@@ -1,5 +1,7 @@
 #include "compiler/ntt/Plan.h"
 
+#include "compiler/math/Primes.h"
+
 using namespace mlir;
 
 namespace nttc::ntt {
@@ -42,8 +44,25 @@ bool hasProductTerm(Value value) {
 
 Transform describe(TransformAttr transform) {
   RingAttr ring = transform.getRing();
-  return {ring.getN(),           ring.getQ(),      transform.getRoot(),
-          transform.getLayers(), ring.getCyclic(), transform.getNatural()};
+  Factoring factoring{transform.getRoot(), {}, transform.getNatural(), transform.getOrder()};
+  for (unsigned step = 0; step < transform.getLayers(); ++step)
+    factoring.ways.push_back(transform.waysOf(step));
+  return {ring.getN(), ring.getQ(), ring.getWrap(), std::move(factoring)};
+}
+
+TransformAttr transformOf(RingAttr ring, const Factoring &factoring) {
+  ArrayRef<unsigned> ways = factoring.ways;
+  return TransformAttr::get(ring.getContext(), ring, factoring.root, ways.size(), factoring.natural,
+                            llvm::is_contained(ways, 3U) ? ways : ArrayRef<unsigned>(),
+                            factoring.order);
+}
+
+TransformAttr findTransform(RingAttr ring, unsigned blockSize) {
+  auto ways = stepsFor(ring.getN(), ring.getQ(), ring.getWrap(), blockSize);
+  if (!ways)
+    return {};
+  unsigned order = rootOrderFor(ring.getWrap(), ring.getN() / blockSize);
+  return transformOf(ring, {smallestRootOfOrder(order, ring.getQ()), *ways, false, {}});
 }
 
 SmallVector<unsigned, 2> widthsFor(int64_t q) {
@@ -53,23 +72,44 @@ SmallVector<unsigned, 2> widthsFor(int64_t q) {
   return {least};
 }
 
-unsigned tileOf(unsigned bit, unsigned n) {
-  constexpr unsigned kRow = 7;
-  unsigned pair = bit < 5 ? 3 : bit - (bit + 1) % 2;
-  return (kRow | 3U << pair) & (n - 1);
+Span columnOf(TransformAttr basis, const LayerGroup &group) {
+  unsigned stride = basis.partSize(group.first + group.layers);
+  return {basis.partSize(group.first) / stride, stride};
+}
+
+unsigned butterfliesIn(TransformAttr basis, const LayerGroup &group) {
+  unsigned n = basis.getRing().getN();
+  unsigned count = 0;
+  for (unsigned step = group.first; step < group.first + group.layers; ++step)
+    count += basis.waysOf(step) == 3 ? n : n / 2;
+  return count;
+}
+
+/// The last steps share a tile of neighbours. Those before them go in pairs, a row from each part.
+Grid tileOf(TransformAttr basis, unsigned step) {
+  constexpr unsigned kUsualTile = 4 * kRow;
+  unsigned near = 0;
+  while (near + 1 < basis.getLayers() && basis.partSize(near) > kUsualTile &&
+         basis.partSize(near + 1) % kRow == 0)
+    ++near;
+  if (step >= near)
+    return Span{basis.partSize(near)};
+  unsigned end = step + 1 + (near - 1 - step) % 2;
+  unsigned layers = std::min(2U, end);
+  return Grid(Span{kRow}).with(columnOf(basis, {end - layers, layers}));
 }
 
 bool isPossible(Kernel kernel, const LayerGroup &group) {
-  RingAttr ring = kernel.ring();
-  if (group.layers == 0 || group.first + group.layers > kernel.basis().getLayers())
+  TransformAttr basis = kernel.basis();
+  if (group.layers == 0 || group.first + group.layers > basis.getLayers())
     return false;
-  unsigned top = ring.indexBits() - 1 - group.first;
-  unsigned bottom = top + 1 - group.layers;
-  if (!llvm::isPowerOf2_32(group.unroll) || group.unroll > 1U << bottom)
+  if (group.unroll == 0 || columnOf(basis, group).stride % group.unroll != 0)
     return false;
   if (kernel.write.getBuffer().getType().getFormat() != zq::Format::Bits)
     return true;
-  return tileOf(top, ring.getN()) == tileOf(bottom, ring.getN()) && group.unroll <= 8 &&
+  Grid tile = tileOf(basis, group.first);
+  return tile == tileOf(basis, group.first + group.layers - 1) && group.unroll <= kRow &&
+         tile.spans().back().count % group.unroll == 0 &&
          (group.twiddles != Twiddles::Inlined || group.first == 0);
 }
 

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "compiler/math/Transform.h"
+#include "compiler/ntt/Grid.h"
 #include "dialects/ntt/Ntt.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace nttc::ntt {
 
-/// Layers that share one sweep over memory. Layer 0 pairs the two halves of the polynomial.
+/// Layers that share one sweep over memory. Layer 0 splits the whole polynomial.
 struct LayerGroup {
   unsigned first = 0;
   unsigned layers = 1;
@@ -66,13 +67,26 @@ struct Kernel {
 bool hasProductTerm(mlir::Value value);
 
 Transform describe(TransformAttr transform);
+TransformAttr transformOf(RingAttr ring, const Factoring &factoring);
+
+/// The usual transform with blocks of this size, of a ring whose q is prime. Null if there is none.
+TransformAttr findTransform(RingAttr ring, unsigned blockSize);
 
 /// The widths worth trying for q: its own bytes, and one more where they leave little room.
 llvm::SmallVector<unsigned, 2> widthsFor(int64_t q);
 
-/// The index bits of the tile that holds the pairs of `bit`, when a packed transform works on a few
-/// rows of eight at a time.
-unsigned tileOf(unsigned bit, unsigned n);
+/// The coefficients that the butterflies of `group` take together.
+Span columnOf(TransformAttr basis, const LayerGroup &group);
+
+/// A butterfly of three counts as three, since it has as many products.
+unsigned butterfliesIn(TransformAttr basis, const LayerGroup &group);
+
+/// So many values are whole bytes in any string of bits.
+constexpr unsigned kRow = 8;
+
+/// The tile that holds the butterflies of `step`, when a packed transform works on a few rows at a
+/// time.
+Grid tileOf(TransformAttr basis, unsigned step);
 
 /// Whether a kernel can run `group`, registers aside.
 bool isPossible(Kernel kernel, const LayerGroup &group);

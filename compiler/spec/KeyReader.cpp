@@ -18,6 +18,16 @@ std::pair<llvm::StringRef, llvm::StringRef> splitKey(llvm::StringRef key) {
   return key.contains('.') ? key.split('.') : std::pair{llvm::StringRef(), key};
 }
 
+std::vector<std::string> itemsOf(const Setting &setting) {
+  llvm::SmallVector<llvm::StringRef> words(setting.items.begin(), setting.items.end());
+  if (setting.kind == Setting::Kind::Text)
+    llvm::SplitString(setting.text, words, "[],\"' \t\n");
+  std::vector<std::string> items;
+  for (llvm::StringRef word : words)
+    items.push_back(word.trim().str());
+  return items;
+}
+
 } // namespace
 
 void KeyReader::allowOnly(llvm::ArrayRef<llvm::StringRef> known) {
@@ -131,15 +141,36 @@ std::optional<std::vector<std::string>> KeyReader::list(const std::string &key) 
   if (!has(key))
     return std::nullopt;
   const Setting &setting = settings.at(key);
-  llvm::SmallVector<llvm::StringRef> words(setting.items.begin(), setting.items.end());
-  if (setting.kind == Setting::Kind::Text)
-    llvm::SplitString(setting.text, words, "[],\"' \t\n");
-  else if (setting.kind != Setting::Kind::List)
+  if (setting.kind != Setting::Kind::Text && setting.kind != Setting::Kind::List)
     fail(key, quote(key) + " takes a list of names", "write it as in [\"ntt\", \"intt\"]");
-  std::vector<std::string> names;
-  for (llvm::StringRef word : words)
-    names.push_back(word.trim().str());
-  return names;
+  return itemsOf(setting);
+}
+
+bool KeyReader::hasList(const std::string &key) const {
+  if (!has(key))
+    return false;
+  const Setting &setting = settings.at(key);
+  if (setting.kind == Setting::Kind::Text)
+    return llvm::StringRef(setting.text).ltrim().find_first_of("[-0123456789") == 0;
+  return setting.kind != Setting::Kind::Literal && setting.kind != Setting::Kind::Table;
+}
+
+std::optional<std::vector<int64_t>> KeyReader::integers(const std::string &key) {
+  if (!has(key))
+    return std::nullopt;
+  const Setting &setting = settings.at(key);
+  bool isList = setting.kind == Setting::Kind::Text || setting.kind == Setting::Kind::List ||
+                setting.kind == Setting::Kind::Numbers;
+  std::vector<int64_t> numbers;
+  for (const std::string &item : itemsOf(setting)) {
+    std::optional<int64_t> number = parseInteger(item);
+    isList = isList && number;
+    numbers.push_back(number.value_or(0));
+  }
+  if (isList)
+    return numbers;
+  fail(key, quote(key) + " takes a list of whole numbers", "write it as in [1, 5, 3, 7]");
+  return std::nullopt;
 }
 
 unsigned KeyReader::choice(const std::string &key, llvm::ArrayRef<llvm::StringRef> choices) {

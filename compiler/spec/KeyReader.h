@@ -27,6 +27,10 @@ public:
   std::optional<double> positiveReal(const std::string &key);
   /// Names: an array of strings, or one string with commas, brackets and quotes being optional.
   std::optional<std::vector<std::string>> list(const std::string &key);
+  /// Whether the value is an array, or a string that opens as a list of numbers does.
+  [[nodiscard]] bool hasList(const std::string &key) const;
+  /// Whole numbers, written in any of the ways of `list`.
+  std::optional<std::vector<int64_t>> integers(const std::string &key);
   /// The index of the value among `choices`. The first is the default.
   unsigned choice(const std::string &key, llvm::ArrayRef<llvm::StringRef> choices);
 

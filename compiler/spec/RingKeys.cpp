@@ -1,8 +1,11 @@
 #include "compiler/spec/RingKeys.h"
 
+#include "compiler/math/BlockOrder.h"
+#include "compiler/math/Modular.h"
+#include "compiler/math/Polynomial.h"
 #include "compiler/math/Primes.h"
 
-#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <algorithm>
@@ -14,34 +17,47 @@ using llvm::formatv;
 
 constexpr int64_t kSmallestDegree = 4;
 constexpr int64_t kLargestDegree = 4096;
-constexpr int kLog2LargestBlock = 3;
+constexpr llvm::StringLiteral kOfferLift = "lift = \"auto\" multiplies in this ring as it is";
 
-unsigned completeLayers(const Spec &spec) { return std::countr_zero(spec.n); }
+/// One way to cut the modulus into blocks, whatever q is.
+struct Cut {
+  std::vector<unsigned> ways;
+  int64_t rootOrder;
 
-unsigned fewestLayers(const Spec &spec) {
-  return std::max(1, std::countr_zero(spec.n) - kLog2LargestBlock);
+  [[nodiscard]] unsigned layers() const { return ways.size(); }
+};
+
+/// Smallest blocks first.
+std::vector<Cut> cutsOf(unsigned n, Wrap wrap) {
+  std::vector<Cut> cuts;
+  for (unsigned block = 1; block <= kLargestBlock; ++block)
+    if (std::optional<std::vector<unsigned>> ways = stepsFor(n, wrap, block))
+      cuts.push_back({*ways, rootOrderFor(wrap, n / block)});
+  return cuts;
 }
 
-int64_t rootOrder(const Spec &spec, unsigned layers) {
-  return Transform::orderFor(layers, spec.cyclic);
+std::vector<Cut> allowedBy(int64_t q, std::vector<Cut> cuts) {
+  std::erase_if(cuts, [&](const Cut &cut) { return (q - 1) % cut.rootOrder != 0; });
+  return cuts;
 }
 
-unsigned log2RootOrder(const Spec &spec, unsigned layers) {
-  return std::countr_zero(Transform::orderFor(layers, spec.cyclic));
-}
-
-std::string primesNear(const Spec &spec, unsigned layers) {
-  std::vector<int64_t> primes = neighbouringPrimes(spec.q, rootOrder(spec, layers));
+std::string primesNear(const Spec &spec, const Cut &cut) {
+  std::vector<int64_t> primes = neighbouringPrimes(spec.q, cut.rootOrder);
   return formatv("{0:$[ and ]}", llvm::make_range(primes.begin(), primes.end()));
 }
 
-std::string suggestPrimes(const Spec &spec, std::optional<unsigned> layers) {
-  if (layers)
-    return formatv("nearest primes that allow {0} layers: {1}", *layers, primesNear(spec, *layers));
-  std::string complete = primesNear(spec, completeLayers(spec));
-  std::string any = primesNear(spec, fewestLayers(spec));
-  return "nearest primes that work: " + complete +
-         (any == complete ? "" : "; with an incomplete transform: " + any);
+void refuseModulus(KeyReader &keys, const Spec &spec, llvm::ArrayRef<Cut> cuts,
+                   const std::string &key, const llvm::Twine &reason) {
+  std::string complete = primesNear(spec, cuts.front());
+  std::string any = primesNear(spec, cuts.back());
+  std::string remedy = "nearest primes that work: " + complete +
+                       (any == complete ? "" : "; with an incomplete transform: " + any);
+  if (keys.has("layers"))
+    remedy = formatv("nearest primes that allow {0} layers: {1}", cuts[0].layers(), complete);
+  remedy += ". Another q is another ring, with other results";
+  if (key == "q" && spec.q >= 2 && spec.q < kModulusLimit)
+    remedy += ("; " + kOfferLift).str();
+  keys.fail(key, "q = " + llvm::Twine(spec.q) + " " + reason, remedy);
 }
 
 void readDegree(KeyReader &keys, Spec &spec) {
@@ -51,85 +67,187 @@ void readDegree(KeyReader &keys, Spec &spec) {
   else if (*n > kLargestDegree)
     keys.fail("n", formatv("n = {0} is too large", *n), "the largest degree is 4096");
   else if (*n < kSmallestDegree)
-    keys.fail("n", formatv("n = {0} is too small", *n), "give a power of two from 4 to 4096");
-  else if (auto degree = static_cast<unsigned>(*n); !std::has_single_bit(degree))
-    keys.fail("n", formatv("n = {0} is not a power of two", degree),
-              formatv("the nearest are {0} and {1}. Another n is another ring, with other results",
-                      std::bit_floor(degree), std::bit_ceil(degree)));
+    keys.fail("n", formatv("n = {0} is too small", *n), "give a degree from 4 to 4096");
+  else if (spec.wrap == Wrap::Trinomial && *n % 2 != 0)
+    keys.fail("n", formatv("n = {0} is odd, and a trinomial is x^n - x^(n/2) + 1", *n),
+              "give an even n, or another wrap");
   else
-    spec.n = degree;
+    spec.n = static_cast<unsigned>(*n);
 }
 
-std::optional<unsigned> readLayers(KeyReader &keys, const Spec &spec) {
+void refuseDegree(KeyReader &keys, const Spec &spec) {
+  std::string modulus = modulusText(spec.n, spec.wrap);
+  if (spec.wrap == Wrap::NtruPrime)
+    return keys.fail("wrap", "there is no transform modulo " + modulus, kOfferLift);
+  unsigned below = spec.n;
+  unsigned above = spec.n;
+  while (cutsOf(below, spec.wrap).empty())
+    --below;
+  while (cutsOf(above, spec.wrap).empty())
+    ++above;
+  keys.fail("n",
+            formatv("n = {0} has no transform: steps of two and three do not split {1} into "
+                    "blocks of at most 8 coefficients",
+                    spec.n, modulus),
+            formatv("{0}. The nearest n with a transform are {1} and {2}, but another n is another "
+                    "ring, with other results",
+                    kOfferLift, below, above));
+}
+
+/// Keeps the cuts that have as many layers as the spec asks for.
+void readLayers(KeyReader &keys, const Spec &spec, std::vector<Cut> &cuts) {
   std::optional<int64_t> layers = keys.integer("layers");
   if (!layers)
-    return std::nullopt;
-  if (*layers >= int64_t{fewestLayers(spec)} && *layers <= int64_t{completeLayers(spec)})
-    return static_cast<unsigned>(*layers);
-  keys.fail("layers", formatv("layers = {0} is out of range for n = {1}", *layers, spec.n),
-            formatv("give {0} to {1} layers, which leave blocks of at most 8 coefficients",
-                    fewestLayers(spec), completeLayers(spec)));
-  return std::nullopt;
+    return;
+  auto [fewest, most] = std::ranges::minmax(cuts, {}, &Cut::layers);
+  std::erase_if(cuts, [&](const Cut &cut) { return cut.layers() != *layers; });
+  if (cuts.empty())
+    keys.fail("layers", formatv("layers = {0} is out of range for n = {1}", *layers, spec.n),
+              formatv("give {0} to {1} layers, which leave blocks of at most 8 coefficients",
+                      fewest.layers(), most.layers()));
 }
 
-void readModulusAndLayers(KeyReader &keys, Spec &spec) {
-  std::optional<unsigned> layers = readLayers(keys, spec);
+void readPrime(KeyReader &keys, Spec &spec, llvm::ArrayRef<Cut> cuts) {
   std::optional<int64_t> q = keys.integer("q");
-  if (!q) {
-    keys.fail("q", "the spec does not give q", "add the prime modulus, as in q = 7681");
-    return;
-  }
+  if (!q)
+    return keys.fail("q", "the spec does not give q", "add the prime modulus, as in q = 7681");
   spec.q = *q;
-  auto refuse = [&](const std::string &key, const llvm::Twine &reason) {
-    keys.fail(key, "q = " + llvm::Twine(*q) + " " + reason,
-              suggestPrimes(spec, layers) + ". Another q is another ring, with other results");
-  };
   if (*q >= kModulusLimit)
-    refuse("q", "is too large: it must be below 2^31");
+    refuseModulus(keys, spec, cuts, "q", "is too large: it must be below 2^31");
   else if (*q < 3)
-    refuse("q", "is not an odd prime");
+    refuseModulus(keys, spec, cuts, "q", "is not an odd prime");
   else if (int64_t factor = leastFactor(*q); factor != *q)
-    refuse("q", formatv("is not prime: it is {0} * {1}", factor, *q / factor));
-  if (keys.failed())
-    return;
-  unsigned allowed = std::countr_zero(static_cast<uint64_t>(*q - 1)) - log2RootOrder(spec, 0);
-  spec.layers = layers.value_or(std::clamp(allowed, fewestLayers(spec), completeLayers(spec)));
-  if (spec.layers > allowed)
-    refuse(allowed >= fewestLayers(spec) ? "layers" : "q",
-           formatv("lacks the roots of unity for n = {0}: {1} {4} a root of order {2}, but "
-                   "{2} does not divide q - 1, which allows {3} {5}",
-                   spec.n, spec.layers, rootOrder(spec, spec.layers), allowed,
-                   spec.layers == 1 ? "layer needs" : "layers need",
-                   allowed == 1 ? "layer" : "layers"));
+    refuseModulus(keys, spec, cuts, "q",
+                  formatv("is not prime: it is {0} * {1}", factor, *q / factor));
 }
 
-void readRoot(KeyReader &keys, Spec &spec) {
-  unsigned wanted = log2RootOrder(spec, spec.layers);
-  int64_t smallest = smallestRoot(wanted, spec.q);
+void refuseRoots(KeyReader &keys, const Spec &spec, llvm::ArrayRef<Cut> cuts) {
+  const Cut &least = cuts.back();
+  std::vector<Cut> others = allowedBy(spec.q, cutsOf(spec.n, spec.wrap));
+  std::string reason = formatv(
+      "lacks the roots of unity for n = {0}: {1} {2} a root of order {3}, "
+      "but {3} does not divide q - 1",
+      spec.n, least.layers(), least.layers() == 1 ? "layer needs" : "layers need", least.rootOrder);
+  if (std::has_single_bit(spec.n) && spec.wrap != Wrap::Trinomial) {
+    int allowed = std::countr_zero(static_cast<uint64_t>(spec.q - 1) / rootOrderFor(spec.wrap, 1));
+    reason += formatv(", which allows {0} {1}", allowed, allowed == 1 ? "layer" : "layers");
+  } else if (!others.empty()) {
+    reason += formatv(", which allows layers = {0}", others.front().layers());
+  }
+  refuseModulus(keys, spec, cuts, others.empty() ? "q" : "layers", reason);
+}
+
+/// The root's order also chooses between cuts that have the same number of layers.
+void readRoot(KeyReader &keys, Spec &spec, llvm::ArrayRef<Cut> allowed) {
+  const Cut &usual = allowed.front();
+  int64_t smallest = smallestRootOfOrder(usual.rootOrder, spec.q);
   spec.root = keys.integerIn("root", 1, spec.q - 1).value_or(smallest);
-  std::optional<unsigned> actual = log2OrderOf(spec.root, spec.q);
-  if (actual == wanted)
-    return;
+  int64_t actual = orderOf(spec.root, spec.q);
   std::string remedy = formatv("use root = {0}, or leave root out", smallest);
-  for (unsigned layers = fewestLayers(spec); layers <= completeLayers(spec); ++layers)
-    if (actual == log2RootOrder(spec, layers))
-      remedy += formatv(", or set layers = {0}", layers);
+  for (const Cut &cut : cutsOf(spec.n, spec.wrap)) {
+    if (cut.rootOrder != actual)
+      continue;
+    if (cut.layers() == usual.layers()) {
+      spec.ways = cut.ways;
+      return;
+    }
+    remedy += formatv(", or set layers = {0}", cut.layers());
+  }
   keys.fail("root",
             formatv("root = {0} has the wrong order modulo {1}: {2}, where {3} {4} layers need {5}",
-                    spec.root, spec.q,
-                    actual ? std::to_string(int64_t{1} << *actual) : "not a power of two",
-                    spec.layers, spec.cyclic ? "cyclic" : "negacyclic", int64_t{1} << wanted),
+                    spec.root, spec.q, actual, usual.layers(), wrapName(spec.wrap),
+                    usual.rootOrder),
             remedy + ". Another root gives another transform");
+}
+
+void readNamedOrder(KeyReader &keys, Spec &spec, llvm::ArrayRef<Cut> cuts) {
+  spec.naturalOrder = keys.choice("order", kOrderNames) != 0;
+  std::vector<Cut> allowed = allowedBy(spec.q, cuts);
+  if (allowed.empty())
+    return refuseRoots(keys, spec, cuts);
+  readRoot(keys, spec, allowed);
+  if (spec.naturalOrder && llvm::is_contained(spec.ways, 3))
+    keys.fail("order",
+              "natural order needs steps of two ways alone, and this transform has one "
+              "of three",
+              "leave order out, or list the order of a transform that works in place");
+}
+
+void refuseMisfit(KeyReader &keys, const Spec &spec, const Misfit &misfit) {
+  std::string block =
+      formatv("block {0} of order, modulo x^{1} - {2}^{3},", misfit.block,
+              spec.n / spec.listedOrder.size(), spec.root, spec.listedOrder[misfit.block]);
+  if (misfit.kind == Misfit::Kind::NoFactor)
+    keys.fail("order", block + " is no factor of " + modulusText(spec.n, spec.wrap),
+              "check that exponent, root and wrap");
+  else if (misfit.kind == Misfit::Kind::Repeated)
+    keys.fail("order", formatv("{0} repeats block {1}", block, misfit.other),
+              "list each factor of the modulus once");
+  else
+    keys.fail("order",
+              formatv("{0} does not fit: no step of two or three ways leaves it after block {1}",
+                      block, misfit.block - 1),
+              formatv("a transform in place keeps together the blocks that come from one part, and "
+                      "splits all parts alike; this one must share a part with block {0}",
+                      misfit.other));
+}
+
+void readListedOrder(KeyReader &keys, Spec &spec) {
+  spec.listedOrder = keys.integers("order").value_or(std::vector<int64_t>());
+  const size_t blocks = spec.listedOrder.size();
+  std::vector<size_t> lengths;
+  for (unsigned block = kLargestBlock; block > 0; --block)
+    if (stepsFor(spec.n, spec.wrap, block))
+      lengths.push_back(spec.n / block);
+  if (!llvm::is_contained(lengths, blocks))
+    keys.fail("order",
+              formatv("order lists {0} {1}, and no transform of n = {2} has so many blocks", blocks,
+                      blocks == 1 ? "exponent" : "exponents", spec.n),
+              formatv("list one for each block of at most 8 coefficients: {0:$[ or ]} in all",
+                      llvm::make_range(lengths.begin(), lengths.end())));
+  if (!keys.has("root"))
+    keys.fail("order", "order lists exponents, and the spec does not give their root",
+              "add root: block i is the input modulo x^b - root^order[i]");
+  spec.root = keys.integerIn("root", 1, spec.q - 1).value_or(1);
+  if (keys.failed())
+    return;
+  std::vector<int64_t> constants;
+  for (int64_t &exponent : spec.listedOrder) {
+    exponent = exponent < 0 ? residue(exponent, spec.q - 1) : exponent;
+    constants.push_back(powMod(spec.root, exponent, spec.q));
+  }
+  auto found = stepsOfOrder(constants, spec.q, spec.wrap);
+  if (const auto *misfit = std::get_if<Misfit>(&found))
+    return refuseMisfit(keys, spec, *misfit);
+  spec.ways = std::get<std::vector<unsigned>>(found);
+  if (auto layers = static_cast<int64_t>(spec.ways.size());
+      keys.integer("layers").value_or(layers) != layers)
+    keys.fail("layers", formatv("the listed order takes {0} layers", layers), "leave layers out");
+}
+
+void readTransform(KeyReader &keys, Spec &spec) {
+  std::vector<Cut> cuts = cutsOf(spec.n, spec.wrap);
+  if (cuts.empty())
+    return refuseDegree(keys, spec);
+  readLayers(keys, spec, cuts);
+  if (!keys.failed())
+    readPrime(keys, spec, cuts);
+  if (keys.failed())
+    return;
+  if (keys.hasList("order"))
+    readListedOrder(keys, spec);
+  else
+    readNamedOrder(keys, spec, cuts);
+  spec.layers = spec.ways.size();
 }
 
 } // namespace
 
 void readRing(KeyReader &keys, Spec &spec) {
-  spec.cyclic = keys.choice("wrap", kWrapNames) != 0;
-  spec.naturalOrder = keys.choice("order", kOrderNames) != 0;
-  for (auto *step : {readDegree, readModulusAndLayers, readRoot})
-    if (!keys.failed())
-      step(keys, spec);
+  spec.wrap = static_cast<Wrap>(keys.choice("wrap", kWrapNames));
+  readDegree(keys, spec);
+  if (!keys.failed())
+    readTransform(keys, spec);
 }
 
 } // namespace nttc

@@ -30,9 +30,11 @@ void fixRing(KeyReader &keys, llvm::StringRef title, const FixedRing &ring, Spec
   spec.n = fix("n", ring.n);
   spec.q = fix("q", ring.q);
   spec.layers = fix("layers", ring.layers);
+  spec.ways.assign(ring.layers, 2);
   spec.root = fix("root", ring.root);
-  for (const auto &[key, names] : {std::pair{"wrap", kWrapNames}, {"order", kOrderNames}})
-    if (keys.choice(key, names) != 0)
+  using Names = llvm::ArrayRef<llvm::StringRef>;
+  for (const auto &[key, names] : {std::pair{"wrap", Names(kWrapNames)}, {"order", kOrderNames}})
+    if (keys.hasList(key) || keys.choice(key, names) != 0)
       refuse(key, '"' + names.front().str() + '"');
 }
 

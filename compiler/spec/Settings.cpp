@@ -77,6 +77,10 @@ private:
       setting.kind = Setting::Kind::List;
       for (const toml::node &item : *array)
         setting.items.push_back(item.as_string()->get());
+    } else if (array != nullptr && array->is_homogeneous<int64_t>()) {
+      setting.kind = Setting::Kind::Numbers;
+      for (const toml::node &item : *array)
+        setting.items.push_back(std::to_string(item.as_integer()->get()));
     } else {
       setting.kind = node.is_table() ? Setting::Kind::Table : Setting::Kind::Other;
     }

@@ -16,6 +16,7 @@ struct Setting {
     Literal, ///< A number or a boolean.
     Table,
     List,    ///< An array of strings.
+    Numbers, ///< An array of whole numbers.
     Other,   ///< Another array, a date or a time.
     Default, ///< Taken back by an override without a value.
   };

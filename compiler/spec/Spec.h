@@ -11,6 +11,7 @@
 #include <bit>
 #include <map>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,7 +26,6 @@ inline llvm::StringRef layoutName(Layout layout) {
 
 /// The values of the keys that have two. The first is the default.
 using Choices = std::array<llvm::StringRef, 2>;
-constexpr Choices kWrapNames{"negacyclic", "cyclic"};
 constexpr Choices kOrderNames{"bit-reversed", "natural"};
 constexpr Choices kOutputNames{"canonical", "lazy"};
 constexpr Choices kOptimizeNames{"speed", "size"};
@@ -45,10 +45,14 @@ struct Spec {
   std::string reduction = "auto";
   Layout layout = Layout::Word;
   Device device;
-  bool cyclic = false;
+  Wrap wrap = Wrap::Negacyclic;
   unsigned layers = 0;
+  /// 2 or 3 for each layer.
+  std::vector<unsigned> ways;
   int64_t root = 0;
   bool naturalOrder = false;
+  /// The root's exponent for each block, if the spec lists them.
+  std::vector<int64_t> listedOrder;
   bool lazyOutput = false;
   bool optimizeSize = false;
   bool farTables = false;
@@ -87,12 +91,18 @@ struct Spec {
   }
   /// Whether NAME_ntt may leave values of q or more. A packed polynomial has no room for them.
   [[nodiscard]] bool storesLazily() const { return lazyOutput && layout != Layout::Packed; }
-  [[nodiscard]] Transform transform() const { return {n, q, root, layers, cyclic, naturalOrder}; }
+  [[nodiscard]] Transform transform() const {
+    return {n, q, wrap, {root, ways, naturalOrder, listedOrder}};
+  }
+  /// The coefficients in one block of a transform.
+  [[nodiscard]] unsigned blockSize() const {
+    return std::accumulate(ways.begin(), ways.end(), n, std::divides());
+  }
   /// What this ring's functions are parsed in.
   [[nodiscard]] Scope scope() const {
     return {.n = n,
             .q = q,
-            .block = n >> layers,
+            .block = blockSize(),
             .polysCanBeLazy = layout != Layout::Packed,
             .transformsAreLazy = storesLazily()};
   }

@@ -28,10 +28,9 @@ unsigned countMultiplication(func::FuncOp kernel) {
 
   ntt::LoopNest nest(loop, kernel.getLoc());
   ntt::View from = ntt::View::whole(loop.getArgument(0));
-  ntt::View to{from.buffer, from.bits, nest.newStage()};
-  nest.forEach(from.bits, [&] {
-    Value twiddle =
-        nest.twiddle(from.bits, 0, [&](unsigned turn) { return q - 1 - turn * q / kTurns; });
+  ntt::View to{from.buffer, from.grid, nest.newStage()};
+  nest.forEach(from.grid, [&] {
+    Value twiddle = nest.twiddle(1, 0, [&](unsigned turn) { return q - 1 - turn * q / kTurns; });
     Value product = nest.create<zq::MulTwiddleOp>(nest.load(from, 0), twiddle, zq::RangeAttr());
     nest.store(product, to, 0, words.capacity().hi);
   });

@@ -103,10 +103,10 @@ private:
         if (isWanted && block <= 4)
           attempt(plan);
       }
-      if (block == 2 || block == 4) {
+      if (block >= 2 && block <= 4) {
         Plan lean{plan.strategy, plan.width};
         lean.descending = true;
-        if (!attempt(lean) || block == 4) {
+        if (!attempt(lean) || block > 2) {
           lean.rereads = true;
           attempt(lean);
         }
@@ -128,10 +128,11 @@ private:
   }
 
   SmallVector<LayerGroup> variantsOf(unsigned first, unsigned layers, const Plan &plan) {
-    unsigned blocks = 1U << first;
-    unsigned columns = ring.getN() >> (first + layers);
-    unsigned values = plan.width << layers;
-    unsigned twiddles = ((1U << layers) - 1) * bytesOf(ring.getQ());
+    ntt::Span column = ntt::columnOf(kernel.basis(), {first, layers});
+    unsigned blocks = ring.getN() / column.extent();
+    unsigned columns = column.stride;
+    unsigned values = plan.width * column.count;
+    unsigned twiddles = (column.count - 1) * bytesOf(ring.getQ());
     if (values + plan.width + bytesOf(ring.getQ()) > kDataRegisters)
       return {};
     bool canHoist = blocks > 1 && columns > 1 && values + twiddles < kDataRegisters;
@@ -140,11 +141,13 @@ private:
     if (canHoist && aim.spansStack)
       variants.push_back({first, layers});
     if (!aim.optimizeSize && columns > 1) {
-      unsigned butterflies = blocks * layers << (layers - 1);
+      unsigned butterflies = ntt::butterfliesIn(kernel.basis(), {first, layers}) / columns;
       if (blocks > 1 && blocks <= growth.inlinedBlocks && butterflies <= growth.inlinedButterflies)
         variants.push_back({first, layers, Twiddles::Inlined});
-      unsigned unroll = std::min(columns, columns == 4 || layers == 1 ? 4U : 2U);
-      if (canHoist || blocks == 1)
+      unsigned unroll = columns <= 4 || layers == 1 ? 4 : 2;
+      while (columns % unroll != 0)
+        --unroll;
+      if (unroll > 1 && (canHoist || blocks == 1))
         variants.push_back({first, layers, variants[0].twiddles, unroll});
     }
     llvm::erase_if(variants,

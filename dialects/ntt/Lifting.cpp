@@ -21,7 +21,7 @@ Interval EmbedOp::window() {
 LogicalResult EmbedOp::verify() {
   RingAttr from = getValue().getType().getRing();
   RingAttr to = getType().getRing();
-  if (from.getN() != to.getN() || from.getCyclic() != to.getCyclic())
+  if (from.getN() != to.getN() || from.getWrap() != to.getWrap())
     return emitOpError("changes only q");
   return verifyCoefficients(*this);
 }

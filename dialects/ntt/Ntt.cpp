@@ -7,6 +7,38 @@
 
 using namespace mlir;
 
+template <>
+struct mlir::FieldParser<nttc::Wrap> {
+  static FailureOr<nttc::Wrap> parse(AsmParser &parser) {
+    SMLoc start = parser.getCurrentLocation();
+    std::string name;
+    if (parser.parseKeywordOrString(&name))
+      return failure();
+    const auto *found = llvm::find(nttc::kWrapNames, name);
+    if (found == nttc::kWrapNames.end())
+      return parser.emitError(start) << "there is no wrap '" << name << "'";
+    return static_cast<nttc::Wrap>(found - nttc::kWrapNames.begin());
+  }
+};
+
+namespace nttc {
+
+static AsmPrinter &operator<<(AsmPrinter &printer, Wrap wrap) {
+  printer.printKeywordOrString(wrapName(wrap));
+  return printer;
+}
+
+template <typename Number>
+static FailureOr<SmallVector<Number>> parseNumbers(AsmParser &parser) {
+  SmallVector<Number> numbers;
+  if (parser.parseCommaSeparatedList(AsmParser::Delimiter::Square,
+                                     [&] { return parser.parseInteger(numbers.emplace_back()); }))
+    return failure();
+  return numbers;
+}
+
+} // namespace nttc
+
 #include "dialects/ntt/NttDialect.cpp.inc"
 #include "dialects/ntt/NttEnums.cpp.inc"
 #define GET_ATTRDEF_CLASSES
@@ -77,31 +109,56 @@ LogicalResult NttDialect::verifyOperationAttribute(Operation *op, NamedAttribute
 }
 
 LogicalResult RingAttr::verify(function_ref<InFlightDiagnostic()> emitError, unsigned n, int64_t q,
-                               bool) {
-  if (!llvm::isPowerOf2_32(n))
-    return emitError() << "n must be a power of two";
-  if (q < 3 || q % 2 == 0 || q >= powerOfTwo(31))
-    return emitError() << "q must be odd and below 2^31";
+                               Wrap wrap) {
+  if (n == 0 || (wrap == Wrap::Trinomial && n % 2 != 0))
+    return emitError() << "n must be positive, and even for a trinomial";
+  if (q < 2 || q >= powerOfTwo(31))
+    return emitError() << "q must be from 2 to 2^31 - 1";
   return success();
+}
+
+static bool hasOrder(int64_t root, unsigned order, int64_t q) {
+  int64_t power = root;
+  unsigned exponent = 1;
+  for (; power != 1 && exponent < order; ++exponent)
+    power = power * root % q;
+  return power == 1 && exponent == order;
 }
 
 LogicalResult TransformAttr::verify(function_ref<InFlightDiagnostic()> emitError, RingAttr ring,
-                                    int64_t root, unsigned layers, bool) {
-  int64_t q = ring.getQ();
-  if (layers == 0 || layers > ring.indexBits() || root <= 0 || root >= q)
-    return emitError() << "the layers must be 1 to log2 n, and the root in [1, q)";
-  // The order is 2^k exactly if k - 1 squarings give -1.
-  unsigned orderBits = ring.getCyclic() ? layers : layers + 1;
-  int64_t power = root;
-  for (unsigned bit = 1; bit < orderBits; ++bit)
-    power = power * power % q;
-  if (power != q - 1)
-    return emitError() << "the root must have order " << (1U << orderBits);
+                                    int64_t root, unsigned layers, bool natural,
+                                    ArrayRef<unsigned> ways, ArrayRef<int64_t> order) {
+  if (ring.getWrap() == Wrap::NtruPrime || ring.getQ() % 2 == 0)
+    return emitError() << "this ring has no transform";
+  if (layers == 0 || root <= 0 || root >= ring.getQ())
+    return emitError() << "a transform needs a layer, and a root in [1, q)";
+  if (!ways.empty() && (ways.size() != layers || !llvm::is_contained(ways, 3U)))
+    return emitError() << "ways lists every layer, and is left out if all have two";
+  unsigned blocks = 1;
+  for (unsigned step = 0; step < layers; ++step) {
+    unsigned parts = ways.empty() ? 2 : ways[step];
+    bool mayHaveThree = !natural && (step != 0 || ring.getWrap() != Wrap::Trinomial);
+    if ((parts != 2 && (parts != 3 || !mayHaveThree)) || ring.getN() / blocks % parts != 0)
+      return emitError() << "layer " << step + 1 << " cannot split its parts " << parts << " ways";
+    blocks *= parts;
+  }
+  if (!order.empty() && (natural || order.size() != blocks || *llvm::min_element(order) < 0))
+    return emitError() << "a listed order has " << blocks << " exponents, and is not natural";
+  if (unsigned wanted = rootOrderFor(ring.getWrap(), blocks);
+      order.empty() && !hasOrder(root, wanted, ring.getQ()))
+    return emitError() << "the root must have order " << wanted;
   return success();
 }
 
+unsigned TransformAttr::partSize(unsigned step) const {
+  unsigned size = getRing().getN();
+  for (unsigned earlier = 0; earlier < step; ++earlier)
+    size /= waysOf(earlier);
+  return size;
+}
+
 static LogicalResult verifyUnroll(function_ref<InFlightDiagnostic()> emitError, unsigned unroll) {
-  return llvm::isPowerOf2_32(unroll) ? success() : emitError() << "unroll must be a power of two";
+  return unroll != 0 ? success() : emitError() << "unroll must be at least 1";
 }
 
 LogicalResult SweepAttr::verify(function_ref<InFlightDiagnostic()> emitError, unsigned layers,

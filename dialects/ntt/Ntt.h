@@ -1,6 +1,7 @@
 // The ntt dialect. Ntt.td describes it.
 #pragma once
 
+#include "dialects/ntt/Wrap.h"
 #include "dialects/zq/Zq.h"
 
 #include "dialects/ntt/NttDialect.h.inc"

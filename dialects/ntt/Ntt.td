@@ -50,21 +50,54 @@ defvar Ntt_Flag = DefaultValuedParameter<"bool", "false">;
 defvar Ntt_Count = DefaultValuedParameter<"unsigned", "1">;
 defvar Ntt_Limit = OptionalParameter<"std::optional<unsigned>">;
 
-def Ntt_RingAttr : Ntt_Attr<"Ring", "ring", "Z_q[x] / (x^n + 1), or x^n - 1 if `cyclic`"> {
-  let description = [{ `#ntt.ring<n = 256, q = 3329>` }];
-  let parameters = (ins "unsigned":$n, "int64_t":$q, Ntt_Flag:$cyclic);
+def Ntt_RingAttr : Ntt_Attr<"Ring", "ring", "Z_q[x] modulo x^n + 1, or what `wrap` names"> {
+  let description = [{ `#ntt.ring<n = 768, q = 3457, wrap = trinomial>` }];
+  let parameters = (ins "unsigned":$n, "int64_t":$q,
+                        DefaultValuedParameter<"::nttc::Wrap", "::nttc::Wrap::Negacyclic">:$wrap);
+  let builders = [AttrBuilder<(ins "unsigned":$n, "int64_t":$q, "bool":$cyclic), [{
+    return $_get($_ctxt, n, q, cyclic ? Wrap::Cyclic : Wrap::Negacyclic);
+  }]>];
   let extraClassDeclaration = [{
-    [[nodiscard]] unsigned indexBits() const { return llvm::Log2_32(getN()); }
+    [[nodiscard]] bool getCyclic() const { return getWrap() == Wrap::Cyclic; }
   }];
 }
 
+class Ntt_Numbers<string type> : OptionalArrayRefParameter<type> {
+  let parser = "parseNumbers<" # type # ">($_parser)";
+  let printer = "$_printer << '[' << $_self << ']'";
+}
+
 def Ntt_TransformAttr : Ntt_Attr<"Transform", "transform", "One of a ring's transforms"> {
-  let description = [{ `#ntt.transform<#ring, root = 17, layers = 7>` }];
-  let parameters = (ins "RingAttr":$ring, "int64_t":$root, "unsigned":$layers, Ntt_Flag:$natural);
-  let assemblyFormat = "`<` qualified($ring) `,` struct($root, $layers, $natural) `>`";
+  let description = [{
+    Each layer is a step that splits every part two ways, or as many as `ways` says. `order` lists
+    the root's exponent for each block. Without it, the digits of a block's number are reversed,
+    unless the order is `natural`.
+
+        #ntt.transform<#ring, root = 17, layers = 7>
+        #ntt.transform<#ring, root = 2, layers = 2, ways = [3, 2], order = [1, 7, 5, 11, 9, 3]>
+  }];
+  let parameters = (ins "RingAttr":$ring, "int64_t":$root, "unsigned":$layers, Ntt_Flag:$natural,
+                        Ntt_Numbers<"unsigned">:$ways, Ntt_Numbers<"int64_t">:$order);
+  let builders = [AttrBuilder<(ins "RingAttr":$ring, "int64_t":$root, "unsigned":$layers,
+                                   "bool":$natural), [{
+    return $_get($_ctxt, ring, root, layers, natural, ::llvm::ArrayRef<unsigned>(),
+                 ::llvm::ArrayRef<int64_t>());
+  }]>];
+  let assemblyFormat = [{
+    `<` qualified($ring) `,` struct($root, $layers, $natural, $ways, $order) `>`
+  }];
   let extraClassDeclaration = [{
-    /// The coefficients in one block.
-    [[nodiscard]] unsigned blockSize() const { return getRing().getN() >> getLayers(); }
+    [[nodiscard]] unsigned waysOf(unsigned step) const {
+      return getWays().empty() ? 2 : getWays()[step];
+    }
+    /// Whether `step` gives x^(n/2) - t and x^(n/2) - (1 - t), where others give t and -t.
+    [[nodiscard]] bool splitsTrinomial(unsigned step) const {
+      return step == 0 && getRing().getWrap() == Wrap::Trinomial;
+    }
+    /// The coefficients in each part that `step` takes.
+    [[nodiscard]] unsigned partSize(unsigned step) const;
+    [[nodiscard]] unsigned blockSize() const { return partSize(getLayers()); }
+    [[nodiscard]] unsigned blockCount() const { return getRing().getN() / blockSize(); }
   }];
 }
 

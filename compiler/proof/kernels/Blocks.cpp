@@ -5,25 +5,78 @@
 #include <set>
 
 namespace nttc::proof {
+namespace {
+
+uint32_t raise(uint64_t base, uint64_t exponent, uint32_t q) {
+  uint64_t power = 1;
+  for (; exponent != 0; exponent /= 2, base = base * base % q)
+    power = exponent % 2 == 0 ? power : power * base % q;
+  return power;
+}
+
+/// The exponent of a block, by the formula of docs/spec.md unless the transform lists it.
+uint64_t exponentOf(ntt::TransformAttr transform, unsigned block) {
+  if (!transform.getOrder().empty())
+    return transform.getOrder()[block];
+  unsigned place = 0;
+  for (unsigned step = transform.getLayers(), left = block; step-- > 0;) {
+    place = place * transform.waysOf(step) + left % transform.waysOf(step);
+    left /= transform.waysOf(step);
+  }
+  place = transform.getNatural() ? block : place;
+  if (transform.getRing().getWrap() == Wrap::Trinomial)
+    return 3 * place + 1 + place % 2;
+  return transform.getRing().getCyclic() ? place : 2 * place + 1;
+}
+
+/// All powers of `base`, if there are at most `most`.
+std::vector<uint32_t> cycleOf(uint64_t base, unsigned most, uint32_t q) {
+  std::vector<uint32_t> powers{1};
+  for (uint64_t power = base; power != 1; power = power * base % q) {
+    if (powers.size() == most)
+      return {};
+    powers.push_back(power);
+  }
+  return powers;
+}
+
+} // namespace
+
+/// A listed order may use any root, so the constants are taken as powers of one that has no more.
+bool Blocks::findPowers(uint32_t root, const std::vector<uint32_t> &constants) {
+  auto holdsAll = [&](uint32_t base) {
+    powers = cycleOf(base, 3 * count, q);
+    if (powers.size() < count)
+      return false;
+    llvm::DenseMap<uint32_t, unsigned> logarithms;
+    for (auto [exponent, power] : llvm::enumerate(powers))
+      logarithms[power] = exponent;
+    exponents.clear();
+    for (uint32_t constant : constants)
+      if (logarithms.contains(constant))
+        exponents.push_back(logarithms.at(constant));
+    return exponents.size() == count;
+  };
+  return holdsAll(root) || llvm::any_of(constants, holdsAll);
+}
 
 std::optional<Blocks> Blocks::of(ntt::TransformAttr transform) {
   ntt::RingAttr ring = transform.getRing();
   Blocks blocks;
   uint32_t q = blocks.q = ring.getQ();
-  blocks.count = 1U << transform.getLayers();
+  blocks.count = transform.blockCount();
   blocks.size = ring.getN() / blocks.count;
   blocks.modulus = {{blocks.count, 1}, {0, ring.getCyclic() ? q - 1 : 1}};
-  for (unsigned block = 0; block < blocks.count; ++block) {
-    unsigned place =
-        transform.getNatural() ? block : llvm::reverseBits(block) >> (32 - transform.getLayers());
-    blocks.exponents.push_back(ring.getCyclic() ? place : 2 * place + 1);
-  }
-  uint64_t power = 1;
-  for (unsigned left = ring.getCyclic() ? blocks.count : 2 * blocks.count; left > 0; --left)
-    blocks.powers.push_back(std::exchange(power, power * transform.getRoot() % q));
+  if (ring.getWrap() == Wrap::Trinomial)
+    blocks.modulus.push_back({blocks.count / 2, q - 1});
+  std::vector<uint32_t> constants(blocks.count);
+  for (unsigned block = 0; block < blocks.count; ++block)
+    constants[block] = raise(transform.getRoot(), exponentOf(transform, block), q);
 
   // Over a field, as many distinct roots as its degree split the modulus.
-  bool splits = power == 1 && blocks.size * blocks.count == ring.getN();
+  bool splits = ring.getWrap() != Wrap::NtruPrime && blocks.size * blocks.count == ring.getN() &&
+                (ring.getWrap() != Wrap::Trinomial || blocks.count % 2 == 0) &&
+                blocks.findPowers(transform.getRoot(), constants);
   for (uint32_t divisor = 2; divisor * divisor <= q; ++divisor)
     splits = splits && q % divisor != 0;
   std::set<uint32_t> seen;

@@ -32,6 +32,7 @@ private:
     uint64_t coefficient;
   };
 
+  bool findPowers(uint32_t root, const std::vector<uint32_t> &constants);
   [[nodiscard]] uint64_t power(unsigned block, unsigned degree) const {
     return powers[exponents[block] * degree % static_cast<unsigned>(powers.size())];
   }
@@ -39,7 +40,7 @@ private:
   uint32_t q = 0;
   std::vector<Term> modulus;
   std::vector<unsigned> exponents;
-  /// Of the root, up to its order.
+  /// Of a root whose powers the constants are, up to its order.
   std::vector<uint32_t> powers;
   /// For each block, the inverse of the modulus's derivative there.
   std::vector<uint32_t> weights;

@@ -62,10 +62,21 @@ unsigned runtimeFlashBytes(const Spec &spec, const Generator &generator, const S
 }
 
 llvm::Error checkScheme(const Spec &spec, const RingLweSettings &scheme) {
-  if (spec.cyclic)
+  if (spec.wrap == Wrap::Cyclic)
     return inputError(spec.placeOf("wrap"),
                       "ring-lwe is broken in a cyclic ring, where x^n - 1 has tiny factors",
                       "use wrap = \"negacyclic\"");
+  if (spec.wrap != Wrap::Negacyclic)
+    return inputError(spec.placeOf("wrap"),
+                      "ring-lwe's noise and failure rate are those of x^n + 1, and of no other "
+                      "modulus",
+                      "use wrap = \"negacyclic\"");
+  if (!std::has_single_bit(spec.n))
+    return inputError(spec.placeOf("n"),
+                      "ring-lwe needs an n that is a power of two: x^" + llvm::Twine(spec.n) +
+                          " + 1 has factors, each of which is easier to attack",
+                      "the nearest are " + llvm::Twine(std::bit_floor(spec.n)) + " and " +
+                          llvm::Twine(std::bit_ceil(spec.n)));
   if (spec.n < 8 * scheme.redundancy)
     return inputError(spec.placeOf("n"),
                       "n = " + llvm::Twine(spec.n) + " is too small for one byte of message",

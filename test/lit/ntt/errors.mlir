@@ -25,7 +25,7 @@ func.func @mixed_domains(%a: !ntt.poly<#ring>, %b: !ntt.poly<#transform>) {
 // -----
 #ring = #ntt.ring<n = 8, q = 17>
 #transform = #ntt.transform<#ring, root = 3, layers = 3>
-#other = #ntt.ring<n = 8, q = 17, cyclic = true>
+#other = #ntt.ring<n = 8, q = 17, wrap = cyclic>
 #other_ntt = #ntt.transform<#other, root = 2, layers = 3>
 func.func @another_ring(%a: !ntt.poly<#ring>) {
   // expected-error @+1 {{cannot change the ring}}
@@ -58,8 +58,8 @@ func.func private @untyped() attributes {ntt.plan = [{layers = 3, twiddles = "ho
 func.func private @misnamed() attributes {ntt.plans = #ntt.pointwise<unroll = 1>}
 
 // -----
-// expected-error @+1 {{unroll must be a power of two}}
-func.func private @odd() attributes {ntt.plan = #ntt.pointwise<unroll = 3>}
+// expected-error @+1 {{unroll must be at least 1}}
+func.func private @odd() attributes {ntt.plan = #ntt.pointwise<unroll = 0>}
 
 // -----
 // expected-error @+1 {{no strategy 'lut' applies to q = 65537}}

@@ -39,7 +39,7 @@ class Spec:
     wrap: str
     layers: int
     root: int
-    order: str
+    order: str | list[int]
     output: str
     optimize: str
     tables: str
@@ -51,6 +51,8 @@ class Spec:
     exports: list[str] | None
     """None stands for all."""
     url: str | None
+    block_size: int
+    """The coefficients in one block of a transform."""
     coeff_bits: int
     coeff_bytes: int
     stored_bits: int
@@ -73,8 +75,16 @@ class Spec:
         """The reference arithmetic for this spec."""
         from nttc.reference import Ring  # numpy would double the start-up time of `nttc build`.
 
-        cyclic, natural_order = self.wrap == "cyclic", self.order == "natural"
-        return Ring(self.n, self.q, self.root, self.layers, cyclic, natural_order)
+        return Ring(
+            self.n,
+            self.q,
+            self.root,
+            self.layers,
+            natural_order=self.order == "natural",
+            wrap=self.wrap,
+            block=self.block_size,
+            order=() if isinstance(self.order, str) else tuple(self.order),
+        )
 
 
 def bundled_specs() -> dict[str, Path]:

@@ -13,22 +13,32 @@ _Array = NDArray[np.int64]
 
 @dataclass(frozen=True)
 class Ring:
-    """Polynomials modulo q and x^n + 1, or x^n - 1 if `cyclic`."""
+    """Polynomials modulo q and the modulus that `wrap` names. Only `ntt`, `intt` and `mul_ntt`
+    need a root and layers."""
 
     n: int
     q: int
     root: int
     layers: int
     cyclic: bool = False
+    """Short for `wrap="cyclic"`."""
     natural_order: bool = False
+    wrap: str = "negacyclic"
+    block: int = 0
+    """The coefficients in one block. By default `order` says it, or else each layer halves it."""
+    order: tuple[int, ...] = ()
+    """The root's exponent for each block, in place of the usual ones."""
+
+    def __post_init__(self) -> None:
+        wrap = "cyclic" if self.cyclic else self.wrap
+        block = self.block or self.n // (len(self.order) or 2**self.layers)
+        for name, value in ("wrap", wrap), ("cyclic", wrap == "cyclic"), ("block", block):
+            object.__setattr__(self, name, value)
 
     @functools.cached_property
     def points(self) -> list[int]:
-        """Block i of a transform is the input modulo x^b - points[i]."""
-        places = list(range(2**self.layers))
-        if not self.natural_order:
-            places = [int(f"{place:0{self.layers}b}"[::-1], 2) for place in places]
-        return [pow(self.root, p if self.cyclic else 2 * p + 1, self.q) for p in places]
+        """Block i of a transform is the input modulo x^block - points[i]."""
+        return [pow(self.root, exponent, self.q) for exponent in self.order or self._usual_order()]
 
     def ntt(self, a: Sequence[int]) -> list[int]:
         points = self._column(self.points)
@@ -38,22 +48,36 @@ class Ring:
         return _flat(result)
 
     def intt(self, a: Sequence[int]) -> list[int]:
-        inverses = self._column([pow(point, -1, self.q) for point in self.points])
-        terms = self._blocks(a) * pow(2**self.layers, -1, self.q) % self.q
+        """Lagrange's formula, for the modulus M as a polynomial in y = x^block."""
+        count = len(self.points)
+        modulus = {count: 1} | {power // self.block: -c for power, c in self._top_power.items()}
+        slopes = [
+            sum(power * c * pow(point, power - 1, self.q) for power, c in modulus.items())
+            for point in self.points
+        ]
+        weighted = self._blocks(a) * self._column([pow(s, -1, self.q) for s in slopes]) % self.q
+        points = self._column(self.points)
+        quotients = self._column([0] * count)  # One coefficient of each M / (y - point).
         result = self._blocks([0] * self.n)
-        for block in result:
-            block[:] = terms.sum(axis=0) % self.q
-            terms = terms * inverses % self.q
+        for power in reversed(range(count)):
+            quotients = (quotients * points + modulus.get(power + 1, 0)) % self.q
+            result[power] = (weighted * quotients % self.q).sum(axis=0) % self.q
         return _flat(result)
 
     def mul_ntt(self, a: Sequence[int], b: Sequence[int]) -> list[int]:
         """The product of two transforms."""
-        return self._schoolbook(self._blocks(a), self._blocks(b), self.points)
+        product = self._schoolbook(self._blocks(a), self._blocks(b))
+        low, high = product[:, : self.block], product[:, self.block :]
+        return _flat((low + high * self._column(self.points)) % self.q)
 
     def multiply(self, a: Sequence[int], b: Sequence[int]) -> list[int]:
         """The product of two polynomials, with no transform."""
-        left, right = (self._blocks(factor).reshape(1, self.n) for factor in (a, b))
-        return self._schoolbook(left, right, [1 if self.cyclic else self.q - 1])
+        product = _flat(self._schoolbook(*(self._blocks(x).reshape(1, self.n) for x in (a, b))))
+        while len(product) > self.n:
+            top = product.pop()
+            for power, coefficient in self._top_power.items():
+                product[power - self.n] += coefficient * top
+        return [value % self.q for value in product]
 
     def add(self, a: Sequence[int], b: Sequence[int]) -> list[int]:
         return [(x + y) % self.q for x, y in zip(a, b, strict=True)]
@@ -61,19 +85,40 @@ class Ring:
     def sub(self, a: Sequence[int], b: Sequence[int]) -> list[int]:
         return [(x - y) % self.q for x, y in zip(a, b, strict=True)]
 
-    def _schoolbook(self, a: _Array, b: _Array, points: Sequence[int]) -> list[int]:
-        """Row i is the product of the rows i, modulo x^width - points[i]."""
+    @functools.cached_property
+    def _top_power(self) -> dict[int, int]:
+        """What x^n equals: its coefficients by their powers."""
+        return {
+            "negacyclic": {0: -1},
+            "cyclic": {0: 1},
+            "trinomial": {self.n // 2: 1, 0: -1},
+            "ntru-prime": {1: 1, 0: 1},
+        }[self.wrap]
+
+    def _usual_order(self) -> list[int]:
+        count = self.n // self.block
+        places = list(range(count))
+        if not self.natural_order:
+            places = [0, 1] if self.wrap == "trinomial" else [0]
+            while len(places) < count:  # The digits of i, reversed.
+                ways = 3 if count // len(places) % 3 == 0 else 2
+                places = [place + digit * len(places) for place in places for digit in range(ways)]
+        if self.wrap == "trinomial":
+            return [3 * place + 1 + place % 2 for place in places]
+        return places if self.cyclic else [2 * place + 1 for place in places]
+
+    def _schoolbook(self, a: _Array, b: _Array) -> _Array:
+        """Row i is the product of the rows i, at twice their length."""
         rows, width = a.shape
         product = np.zeros((rows, 2 * width), dtype=np.int64)
         for degree in range(width):
             product[:, degree : degree + width] += a[:, degree : degree + 1] * b % self.q
-        product %= self.q
-        return _flat((product[:, :width] + product[:, width:] * self._column(points)) % self.q)
+        return product % self.q
 
     def _blocks(self, values: Sequence[int]) -> _Array:
         if len(values) != self.n:
             raise ValueError(f"a polynomial has {self.n} coefficients, not {len(values)}")
-        return np.array([v % self.q for v in values], dtype=np.int64).reshape(2**self.layers, -1)
+        return np.array([v % self.q for v in values], dtype=np.int64).reshape(-1, self.block)
 
     @staticmethod
     def _column(values: Sequence[int]) -> _Array:
