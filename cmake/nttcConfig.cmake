@@ -2,7 +2,8 @@
 #
 #   nttc_add_library(<target> SPEC <file or bundled name> [SET <key=value>...])
 #
-# which makes a static library from a spec, and makes it again when the spec or nttc changes.
+# which makes a static library from a spec, and makes it again when nttc, the spec or a file that
+# the spec names changes.
 
 get_filename_component(NTTC_EXECUTABLE "${CMAKE_CURRENT_LIST_DIR}/../../../bin/nttc" ABSOLUTE)
 set(NTTC_EXECUTABLE "${NTTC_EXECUTABLE}" CACHE INTERNAL "The nttc command")
@@ -24,11 +25,14 @@ function(nttc_add_library target)
   # The folder is this target's alone, so the library may change its name.
   execute_process(
     COMMAND "${NTTC_EXECUTABLE}" build "${arg_SPEC}" ${arg_SET} -o "${folder}/library" --force
+            --list-inputs "${folder}/inputs.txt"
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
     RESULT_VARIABLE status ERROR_VARIABLE diagnostics)
   if(NOT status EQUAL 0)
     message(FATAL_ERROR "nttc could not generate ${target}:\n ${diagnostics}")
   endif()
+  file(STRINGS "${folder}/inputs.txt" inputs ENCODING UTF-8)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${inputs})
 
   set(NTTC_TARGET ${target})
   add_subdirectory("${folder}/library" "${folder}/build")

@@ -4,6 +4,9 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 
 #include <array>
 #include <cmath>
@@ -173,6 +176,33 @@ std::optional<std::vector<int64_t>> KeyReader::integers(const std::string &key) 
   return std::nullopt;
 }
 
+std::optional<std::string> KeyReader::file(const std::string &key, size_t mostBytes) {
+  const std::optional<std::string> written = text(key);
+  if (!written)
+    return std::nullopt;
+  llvm::SmallString<128> path(llvm::sys::path::parent_path(spec.file));
+  if (llvm::sys::path::is_absolute(*written))
+    path.clear();
+  llvm::sys::path::append(path, *written);
+  auto refuse = [&](const llvm::Twine &cause) {
+    fail(key, "cannot read " + quote(*written) + ": " + cause,
+         "give the path of a file, absolute or relative to the spec's folder");
+    return std::nullopt;
+  };
+  llvm::sys::fs::file_status status;
+  if (const std::error_code error = llvm::sys::fs::status(path, status))
+    return refuse(error.message());
+  if (!llvm::sys::fs::is_regular_file(status) || written->find('\0') != std::string::npos)
+    return refuse("it is no regular file");
+  if (status.getSize() > mostBytes)
+    return refuse("it has more than " + llvm::Twine(mostBytes) + " bytes");
+  auto buffer = llvm::MemoryBuffer::getFile(path);
+  if (!buffer)
+    return refuse(buffer.getError().message());
+  paths.emplace_back(path);
+  return (*buffer)->getBuffer().str();
+}
+
 unsigned KeyReader::choice(const std::string &key, llvm::ArrayRef<llvm::StringRef> choices) {
   std::optional<std::string> written = text(key);
   if (!written)
@@ -187,7 +217,7 @@ unsigned KeyReader::choice(const std::string &key, llvm::ArrayRef<llvm::StringRe
 }
 
 void KeyReader::fail(const std::string &key, const llvm::Twine &cause, const llvm::Twine &remedy) {
-  failAt(has(key) ? settings.at(key).valuePlace : file, cause, remedy);
+  failAt(has(key) ? settings.at(key).valuePlace : spec, cause, remedy);
 }
 
 void KeyReader::failAt(const Place &place, const llvm::Twine &cause, const llvm::Twine &remedy) {

@@ -11,7 +11,7 @@ namespace nttc {
 /// A key that is absent or wrong has no value.
 class KeyReader {
 public:
-  KeyReader(Settings settings, Place file) : settings(std::move(settings)), file(std::move(file)) {}
+  KeyReader(Settings settings, Place spec) : settings(std::move(settings)), spec(std::move(spec)) {}
 
   /// Refuses every key but `known` and those of [functions].
   void allowOnly(llvm::ArrayRef<llvm::StringRef> known);
@@ -31,6 +31,9 @@ public:
   [[nodiscard]] bool hasList(const std::string &key) const;
   /// Whole numbers, written in any of the ways of `list`.
   std::optional<std::vector<int64_t>> integers(const std::string &key);
+  /// The contents of the file that the value names, relative to the spec.
+  std::optional<std::string> file(const std::string &key, size_t mostBytes);
+  [[nodiscard]] const std::vector<std::string> &filesRead() const { return paths; }
   /// The index of the value among `choices`. The first is the default.
   unsigned choice(const std::string &key, llvm::ArrayRef<llvm::StringRef> choices);
 
@@ -49,7 +52,8 @@ private:
   void refuseKey(llvm::StringRef key, const Place &place, llvm::ArrayRef<llvm::StringRef> known);
 
   Settings settings;
-  Place file;
+  Place spec;
+  std::vector<std::string> paths;
   std::optional<Failure> failure;
 };
 

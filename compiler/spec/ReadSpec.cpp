@@ -221,6 +221,7 @@ llvm::Expected<Spec> readSpec(llvm::StringRef bytes, llvm::StringRef fileName,
     return keys.error();
   if (llvm::Error error = readFunctions(keys, *settings, spec))
     return error;
+  spec.files = keys.filesRead();
   return spec;
 }
 

@@ -14,11 +14,24 @@ struct FixedRing {
   int64_t root;
 };
 
+/// How files hold a scheme's public key.
+struct KeyFormat {
+  /// As messages name it: "ML-KEM-768".
+  llvm::StringRef title;
+  /// The algorithm in a SubjectPublicKeyInfo, with dots. Empty if it has none.
+  llvm::StringRef oid;
+  size_t bytes = 0;
+  /// The sizes of its raw private keys and their seeds, to tell a user who gave one.
+  std::vector<size_t> privateBytes;
+};
+
 struct SchemeKind {
   /// A value of `scheme.kind`.
   llvm::StringRef name;
   /// Empty if the spec gives the ring.
   std::optional<FixedRing> ring;
+  /// If it can pin a key. With this, other kinds can name such a key when they refuse it.
+  std::optional<KeyFormat> key;
 };
 
 /// A row of the registry.

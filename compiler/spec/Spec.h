@@ -60,6 +60,8 @@ struct Spec {
   std::optional<unsigned> stackBudget;
   /// Whether the library has a known-answer test for the device.
   bool selfTest = false;
+  /// Whether it offers SHA-3 and SHAKE.
+  bool sha3 = false;
   std::vector<Function> functions;
   /// Null for a ring alone.
   std::shared_ptr<const Scheme> scheme;
@@ -67,6 +69,8 @@ struct Spec {
   std::optional<std::vector<std::string>> exports;
   /// For the listings of Arduino and PlatformIO: printable ASCII without spaces, or empty.
   std::string url;
+  /// The files that it names and that were read, as paths from the working directory.
+  std::vector<std::string> files;
   /// Where each dotted key's value was written. The empty key is the file.
   std::map<std::string, Place> places;
 

@@ -28,6 +28,31 @@
   .type \name, @object
 .endm
 
+/* The same two for code that several libraries bring: the linker keeps the first of each name. */
+.macro shared_symbol name
+  .section .text.\name,"axG",@progbits,\name,comdat
+  .weak \name
+.endm
+
+.macro shared_function name
+  shared_symbol \name
+  .type \name, @function
+\name:
+.endm
+
+.macro shared_table name
+  shared_symbol \name
+  .type \name, @object
+.endm
+
+.macro long_call target
+#ifdef __AVR_HAVE_JMP_CALL__
+  call \target
+#else
+  rcall \target
+#endif
+.endm
+
 .macro end_function name
   .size \name, . - \name
 .endm

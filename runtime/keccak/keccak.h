@@ -1,18 +1,25 @@
-/* The sponge of FIPS 202. Data moves in lanes of eight bytes, but for the end of the input. */
+/* The sponge of FIPS 202. It takes any lengths, and is several times faster on whole lanes of eight
+   bytes. It calls nttcHook before each permutation. */
 #ifndef NTTC_NAME_KECCAK_H
 #define NTTC_NAME_KECCAK_H
+
+/* Every library brings the same code under the same names, and the linker keeps one copy. Change
+   the number whenever that code or the structure below changes. */
+#define KECCAK_SYMBOL(name) __nttc1_keccak_##name
+
+#ifndef __ASSEMBLER__
 
 #include <stdint.h>
 
 enum { KECCAK_LANE_BYTES = 8, KECCAK_STATE_BYTES = 200 };
 
-/* Rates, in lanes. */
-enum { SHAKE128_RATE = 21, SHAKE256_RATE = 17, SHA3_256_RATE = 17, SHA3_512_RATE = 9 };
+/* Rates, in bytes. */
+enum { SHAKE128_RATE = 168, SHAKE256_RATE = 136, SHA3_256_RATE = 136, SHA3_512_RATE = 72 };
 
 /* The bits that follow the input, with the first bit of the padding. */
 enum { SHA3_SUFFIX = 0x06, SHAKE_SUFFIX = 0x1f };
 
-/* The assembly knows the first two members. */
+/* The assembly knows this layout. */
 typedef struct {
   /* Bit-interleaved, and five bytes for the permutation's own use. */
   uint8_t state[KECCAK_STATE_BYTES + 5];
@@ -20,19 +27,20 @@ typedef struct {
      state on the stack. Set it to UINT16_MAX first, and wipe down to it in the end. */
   uint16_t stack_floor;
   uint8_t rate;
-  uint8_t next_lane;
+  uint8_t position;
 } nttc_name_sponge;
 
-void nttc_name_keccak_start(nttc_name_sponge *sponge, uint8_t rate);
-void nttc_name_keccak_absorb(nttc_name_sponge *sponge, const uint8_t *input, uint8_t lanes);
-/* Absorbs the last `length` bytes, fewer than a lane, and pads. */
-void nttc_name_keccak_finish(nttc_name_sponge *sponge, const uint8_t *input, uint8_t length,
-                             uint8_t suffix);
-void nttc_name_keccak_squeeze(nttc_name_sponge *sponge, uint8_t *output, uint8_t lanes);
+#define KECCAK_QUOTE(symbol) #symbol
+#define KECCAK_LABEL(symbol) __asm__(KECCAK_QUOTE(symbol))
+#define KECCAK_SHARED(name) KECCAK_LABEL(KECCAK_SYMBOL(name))
 
-/* In assembly. `first` is the address of state[i] for lane i, and `lanes` is at least 1. */
-void nttc_name_keccak_permute(nttc_name_sponge *sponge);
-void nttc_name_keccak_xor_lanes(uint8_t *first, const uint8_t *input, uint8_t lanes);
-void nttc_name_keccak_read_lanes(const uint8_t *first, uint8_t *output, uint8_t lanes);
+void nttc_name_keccak_start(nttc_name_sponge *sponge, uint8_t rate) KECCAK_SHARED(start);
+void nttc_name_keccak_absorb(nttc_name_sponge *sponge, const uint8_t *input, uint16_t length)
+    KECCAK_SHARED(absorb);
+/* Ends the input. */
+void nttc_name_keccak_finish(nttc_name_sponge *sponge, uint8_t suffix) KECCAK_SHARED(finish);
+void nttc_name_keccak_squeeze(nttc_name_sponge *sponge, uint8_t *output, uint16_t length)
+    KECCAK_SHARED(squeeze);
 
+#endif
 #endif

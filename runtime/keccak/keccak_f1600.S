@@ -14,6 +14,7 @@
    A buffer holds slices 7 down to 0, and five more bytes. A pass leaves the parities of a slice where
    that slice was, 25 bytes above the next one; the five bytes serve slice 0 in the same way. */
 
+#include "nttc_name_keccak.h"
 #include "nttc_name_macros.h"
 
 /* clang claims elpm for the 64 KB AVR Dx, which need none. */
@@ -255,8 +256,8 @@
   .set .Lshift_register, (.Lshift_register << 1) ^ ((.Lshift_register >> 7) * 0x171)
 .endm
 
-table nttc_name_keccak_iota
-nttc_name_keccak_iota:
+shared_table KECCAK_SYMBOL(iota)
+KECCAK_SYMBOL(iota):
   .byte 0, 0, 0, 0
   .set .Lshift_register, 1
   .rept ROUNDS
@@ -271,20 +272,20 @@ nttc_name_keccak_iota:
   .endr
   .byte .Liota3, .Liota1, .Liota0, .Liota7
   .endr
-  .size nttc_name_keccak_iota, . - nttc_name_keccak_iota
+  .size KECCAK_SYMBOL(iota), . - KECCAK_SYMBOL(iota)
 
 /* Of the four bytes at offset r24 of the table, pushes those for slices 3, 1 and 0, and leaves that
    for slice 7 in r27. Where there is elpm it is used, so the table may be linked anywhere. */
 .macro fetch_iota
   movw r22, r30
-  ldi r30, lo8(nttc_name_keccak_iota)
-  ldi r31, hi8(nttc_name_keccak_iota)
+  ldi r30, lo8(KECCAK_SYMBOL(iota))
+  ldi r31, hi8(KECCAK_SYMBOL(iota))
   clr r1
   add r30, r24
   adc r31, r1
 #ifdef HAS_ELPM
 #define READ_FLASH elpm
-  ldi r27, hh8(nttc_name_keccak_iota)
+  ldi r27, hh8(KECCAK_SYMBOL(iota))
   adc r27, r1
   in r25, RAMPZ
   out RAMPZ, r27
@@ -323,7 +324,7 @@ nttc_name_keccak_iota:
 /* The pass counter, three bytes of iota and two return addresses lie below the second buffer. */
 #define BYTES_BELOW_BUFFER 10
 
-function nttc_name_keccak_permute
+shared_function KECCAK_SYMBOL(permute)
   .irp register, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 28, 29
   push \register
   .endr
@@ -433,4 +434,4 @@ function nttc_name_keccak_permute
 .Ltheta:
   theta
   ret
-end_function nttc_name_keccak_permute
+end_function KECCAK_SYMBOL(permute)

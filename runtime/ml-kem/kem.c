@@ -27,16 +27,16 @@ static void wipe_traces(const nttc_name_kem_workspace *work, void *memory, uint1
   nttc_name_secret_wipe_stack_to(floor);
 }
 
-/* Ends an input of whole lanes, and takes the first 32 bytes of output. */
+/* Ends an input, and takes the first 32 bytes of output. */
 static void finish_hash(nttc_name_sponge *sponge, uint8_t suffix, uint8_t *output) {
-  nttc_name_keccak_finish(sponge, NULL, 0, suffix);
-  nttc_name_keccak_squeeze(sponge, output, KEM_SEED_LANES);
+  nttc_name_keccak_finish(sponge, suffix);
+  nttc_name_keccak_squeeze(sponge, output, KEM_SEED_BYTES);
 }
 
 #if NTTC_NAME_EXPORTS_KEYPAIR || NTTC_NAME_EXPORTS_DECAPS
 static void hash_public_key(nttc_name_sponge *sponge, uint8_t *hash, const uint8_t *pk) {
   nttc_name_keccak_start(sponge, SHA3_256_RATE);
-  nttc_name_keccak_absorb(sponge, pk, NTTC_NAME_PUBLICKEYBYTES / KECCAK_LANE_BYTES);
+  nttc_name_keccak_absorb(sponge, pk, NTTC_NAME_PUBLICKEYBYTES);
   finish_hash(sponge, SHA3_SUFFIX, hash);
 }
 #endif
@@ -46,10 +46,10 @@ static void hash_public_key(nttc_name_sponge *sponge, uint8_t *hash, const uint8
 static void derive_secret(nttc_name_kem_encryption *job, uint8_t *secret, const uint8_t *hash) {
   nttc_name_sponge *sponge = &job->work.sponge;
   nttc_name_keccak_start(sponge, SHA3_512_RATE);
-  nttc_name_keccak_absorb(sponge, job->message, KEM_SEED_LANES);
-  nttc_name_keccak_absorb(sponge, hash, KEM_SEED_LANES);
+  nttc_name_keccak_absorb(sponge, job->message, KEM_SEED_BYTES);
+  nttc_name_keccak_absorb(sponge, hash, KEM_SEED_BYTES);
   finish_hash(sponge, SHA3_SUFFIX, secret);
-  nttc_name_keccak_squeeze(sponge, job->work.noise_seed, KEM_SEED_LANES);
+  nttc_name_keccak_squeeze(sponge, job->work.noise_seed, KEM_SEED_BYTES);
 }
 #endif
 
@@ -60,11 +60,12 @@ static void make_keys(nttc_name_kem_workspace *work, uint8_t *pk, uint8_t *sk,
   const uint8_t rank = KEM_K;
   uint8_t *const rho = pk + KEM_VECTOR_BYTES;
   nttc_name_keccak_start(&work->sponge, SHA3_512_RATE);
-  nttc_name_keccak_absorb(&work->sponge, seed, KEM_SEED_LANES);
-  nttc_name_keccak_finish(&work->sponge, &rank, 1, SHA3_SUFFIX);
+  nttc_name_keccak_absorb(&work->sponge, seed, KEM_SEED_BYTES);
+  nttc_name_keccak_absorb(&work->sponge, &rank, 1);
+  nttc_name_keccak_finish(&work->sponge, SHA3_SUFFIX);
   nttc_name_secret_copy(sk + SK_Z, seed + KEM_SEED_BYTES, KEM_SEED_BYTES);
-  nttc_name_keccak_squeeze(&work->sponge, rho, KEM_SEED_LANES);
-  nttc_name_keccak_squeeze(&work->sponge, work->noise_seed, KEM_SEED_LANES);
+  nttc_name_keccak_squeeze(&work->sponge, rho, KEM_SEED_BYTES);
+  nttc_name_keccak_squeeze(&work->sponge, work->noise_seed, KEM_SEED_BYTES);
   nttc_name_declassify(rho, KEM_SEED_BYTES);
 
   nttc_name_kem_pke_keypair(work, pk, sk);
@@ -106,13 +107,13 @@ static int check_and_hash_key(nttc_name_kem_encryption *job) {
     for (uint8_t i = 0; i < (uint8_t)sizeof flags; ++i)
       if (flags[i] != 0)
         return NTTC_NAME_ERROR_INVALID_KEY;
-    nttc_name_keccak_absorb(&work->sponge, t, KEM_BLOCK_BYTES / KECCAK_LANE_BYTES);
+    nttc_name_keccak_absorb(&work->sponge, t, KEM_BLOCK_BYTES);
   }
   const uint8_t *rho =
       nttc_name_kem_read(&job->key, KEM_VECTOR_BYTES, work->buffer.seed, KEM_SEED_BYTES);
   if (!rho)
     return NTTC_NAME_ERROR_CALLBACK;
-  nttc_name_keccak_absorb(&work->sponge, rho, KEM_SEED_LANES);
+  nttc_name_keccak_absorb(&work->sponge, rho, KEM_SEED_BYTES);
   finish_hash(&work->sponge, SHA3_SUFFIX, work->buffer.seed);
   return 0;
 }
@@ -229,8 +230,8 @@ static int decapsulate(decapsulation *memory, uint8_t *ss, const uint8_t *ct, co
 
   /* Implicit rejection: a ciphertext that does not come out again gets the secret J(z, ct). */
   nttc_name_keccak_start(sponge, SHAKE256_RATE);
-  nttc_name_keccak_absorb(sponge, sk + SK_Z, KEM_SEED_LANES);
-  nttc_name_keccak_absorb(sponge, ct, NTTC_NAME_CIPHERTEXTBYTES / KECCAK_LANE_BYTES);
+  nttc_name_keccak_absorb(sponge, sk + SK_Z, KEM_SEED_BYTES);
+  nttc_name_keccak_absorb(sponge, ct, NTTC_NAME_CIPHERTEXTBYTES);
   finish_hash(sponge, SHAKE_SUFFIX, job->message);
   const uint8_t differs = job->ciphertext.to.comparison.differs;
   nttc_name_secret_select(memory->secret, job->message, KEM_SECRET_BYTES, differs);

@@ -31,14 +31,15 @@ void nttc_name_kem_multiply_entry(nttc_name_kem_workspace *work, const uint8_t *
                                   uint8_t second) {
   const uint8_t position[2] = {first, second};
   nttc_name_keccak_start(&work->sponge, SHAKE128_RATE);
-  nttc_name_keccak_absorb(&work->sponge, rho, KEM_SEED_LANES);
-  nttc_name_keccak_finish(&work->sponge, position, sizeof position, SHAKE_SUFFIX);
+  nttc_name_keccak_absorb(&work->sponge, rho, KEM_SEED_BYTES);
+  nttc_name_keccak_absorb(&work->sponge, position, sizeof position);
+  nttc_name_keccak_finish(&work->sponge, SHAKE_SUFFIX);
 
   nttc_name_coeff *const values = work->buffer.block.values;
   uint8_t *const bytes = work->buffer.block.bytes;
   nttc_name_coeff *next = values;
   for (uint8_t block = 0;;) {
-    nttc_name_keccak_squeeze(&work->sponge, bytes, KEM_BLOCK_BYTES / KECCAK_LANE_BYTES);
+    nttc_name_keccak_squeeze(&work->sponge, bytes, KEM_BLOCK_BYTES);
     for (const uint8_t *triple = bytes; triple != bytes + KEM_BLOCK_BYTES; triple += 3) {
       const uint16_t low = triple[0] | (uint16_t)((triple[1] & 0x0f) << 8);
       const uint16_t high = (uint16_t)(triple[2] * 16) | (uint8_t)(triple[1] >> 4);
@@ -60,8 +61,9 @@ void nttc_name_kem_multiply_entry(nttc_name_kem_workspace *work, const uint8_t *
 SEPARATE(nttc_name_kem_start_noise)
 void nttc_name_kem_start_noise(nttc_name_kem_workspace *work, uint8_t nonce) {
   nttc_name_keccak_start(&work->sponge, SHAKE256_RATE);
-  nttc_name_keccak_absorb(&work->sponge, work->noise_seed, KEM_SEED_LANES);
-  nttc_name_keccak_finish(&work->sponge, &nonce, 1, SHAKE_SUFFIX);
+  nttc_name_keccak_absorb(&work->sponge, work->noise_seed, KEM_SEED_BYTES);
+  nttc_name_keccak_absorb(&work->sponge, &nonce, 1);
+  nttc_name_keccak_finish(&work->sponge, SHAKE_SUFFIX);
 }
 
 static void binomial_2(int8_t *noise, const uint8_t *bytes) {
@@ -96,8 +98,8 @@ static void binomial_3(int8_t *noise, const uint8_t *bytes) {
 
 SEPARATE(nttc_name_kem_next_noise)
 void nttc_name_kem_next_noise(nttc_name_kem_workspace *work, uint8_t eta) {
-  const uint8_t lanes = (uint8_t)(eta * (KEM_PIECE_VALUES / 4 / KECCAK_LANE_BYTES));
-  nttc_name_keccak_squeeze(&work->sponge, work->buffer.piece.bytes, lanes);
+  const uint8_t length = (uint8_t)(eta * (KEM_PIECE_VALUES / 4));
+  nttc_name_keccak_squeeze(&work->sponge, work->buffer.piece.bytes, length);
   if (KEM_ETA1 == 3 && eta == 3)
     binomial_3(work->buffer.piece.noise, work->buffer.piece.bytes);
   else

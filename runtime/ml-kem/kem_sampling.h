@@ -7,8 +7,6 @@
 
 #include "nttc_name_keccak.h"
 
-enum { KEM_SEED_LANES = KEM_SEED_BYTES / KECCAK_LANE_BYTES };
-
 /* What blocks are multiplied by. */
 enum {
   /* `sum` itself, which the product replaces. */

@@ -87,7 +87,7 @@ def footprints() -> Table:
 def primitives() -> Table:
     def keccak() -> int:
         library = measure("ml-kem-512", "").library
-        return library.link().call(f"{library.name}_keccak_permute", Buffer(207)).cycles
+        return library.link().call("__nttc1_keccak_permute", Buffer(207)).cycles
 
     def aes_block(spec: str) -> int:
         """The mean over one turn of the counter's low byte."""

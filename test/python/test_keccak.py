@@ -11,12 +11,13 @@ import pytest
 from nttc.simulator import U8, Buffer, link
 from projects import FIRMWARE, ROOT
 
-# By hashlib's name: the rate in lanes, the suffix, and the lanes of output to compare.
+PERMUTE = "__nttc1_keccak_permute"
+# By hashlib's name: the rate, the suffix, and the bytes of output to compare.
 FUNCTIONS = {
-    "sha3_256": (17, 0x06, 4),
-    "sha3_512": (9, 0x06, 8),
-    "shake_128": (21, 0x1F, 43),
-    "shake_256": (17, 0x1F, 35),
+    "sha3_256": (136, 0x06, 32),
+    "sha3_512": (72, 0x06, 64),
+    "shake_128": (168, 0x1F, 345),
+    "shake_256": (136, 0x1F, 283),
 }
 
 
@@ -37,33 +38,31 @@ def call(function, *arguments):
 
 
 def assert_hashes(firmware, name, length, step):
-    rate, suffix, lanes = FUNCTIONS[name]
+    rate, suffix, size = FUNCTIONS[name]
     data = random.Random(length).randbytes(length)
-    output, secret = Buffer(8 * lanes), Buffer(data, secret=True, writable=False)
-    result = firmware.call(
-        "hash", output, U8(lanes), secret, length, U8(rate), U8(suffix), U8(step)
-    )
+    output, secret = Buffer(size), Buffer(data, secret=True, writable=False)
+    result = firmware.call("hash", output, size, secret, length, U8(rate), U8(suffix), step)
     reference = hashlib.new(name, data)
-    assert output.data == (reference.digest(8 * lanes) if "shake" in name else reference.digest())
+    assert output.data == (reference.digest(size) if "shake" in name else reference.digest())
     assert result.leaks == []
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_lengths_around_each_block_boundary(name):
-    block = 8 * FUNCTIONS[name][0]
+    block = FUNCTIONS[name][0]
     for length in [*range(10), *range(block - 9, block + 10), 2 * block - 1, 2 * block, 1568]:
-        assert_hashes(runtime(), name, length, step=(1, 3, 255)[length % 3])
+        assert_hashes(runtime(), name, length, step=(1, 21, 24, 2000)[length % 4])
 
 
 @pytest.mark.parametrize("compiler", ["avr-gcc", "clang"])
 @pytest.mark.parametrize("mcu", ["atmega328p", "atmega2560", "atxmega128a1"])
 def test_on_other_parts(mcu, compiler):
-    assert_hashes(runtime(mcu, compiler), "shake_128", 400, step=4)
+    assert_hashes(runtime(mcu, compiler), "shake_128", 400, step=37)
 
 
 def test_the_permutation_takes_the_same_few_cycles_on_any_state():
     states = [bytes(205), b"\xff" * 205, random.Random(1).randbytes(205)]
-    results = [call("keccak_permute", Buffer(state + b"\xff\xff")) for state in states]
+    results = [runtime().call(PERMUTE, Buffer(state + b"\xff\xff")) for state in states]
     (cycles,) = {result.cycles for result in results}
     assert cycles <= 68_700
 
@@ -71,7 +70,7 @@ def test_the_permutation_takes_the_same_few_cycles_on_any_state():
 @pytest.mark.parametrize("mcu", ["atmega328p", "atmega2560"])
 def test_the_stack_floor_covers_all_that_the_permutation_used(mcu):
     firmware, sponge = runtime(mcu), Buffer(bytes(205) + b"\xff\xff")
-    used = firmware.call("nttc_name_keccak_permute", sponge).stack_bytes
+    used = firmware.call(PERMUTE, sponge).stack_bytes
     top = firmware.device.ram_start + firmware.device.ram_bytes - 1
     assert 0 <= top - used - int.from_bytes(sponge.data[205:], "little") <= 4
 
@@ -111,3 +110,14 @@ def test_differs_sees_every_bit_in_the_same_time():
 @pytest.mark.parametrize("length", LENGTHS)
 def test_the_stack_wipe_zeroes_as_much_as_it_is_asked_to(length):
     assert call("secret_wipe_stack", length).stack_left[:-2] == bytes(length)
+
+
+def test_two_libraries_link_one_copy_without_the_linkers_garbage_collection(tmp_path):
+    sizes = []
+    for name in "ab":
+        for path in [*ROOT.glob("runtime/common/[hm]*"), *ROOT.glob("runtime/keccak/keccak*")]:
+            text = path.read_text().replace("nttc_name", name).replace("NTTC_NAME", name.upper())
+            (tmp_path / f"{name}_{path.name}").write_text(text)
+        sizes.append(link(tmp_path.glob("*.S"), include=[tmp_path]).flash_bytes)
+    assert sizes[0] > 3000
+    assert sizes[1] - sizes[0] <= 2

@@ -187,6 +187,10 @@ PYBIND11_MODULE(_compiler, module) {
                        const std::vector<std::string> &overrides) {
         return valueOrThrow(readSpec(bytes, fileName, overrides, allSchemes()));
       }))
+      .def("files",
+           [](const Spec &spec) {
+             return std::vector<py::bytes>(spec.files.begin(), spec.files.end());
+           })
       .def("describe", [](const Spec &spec) { return serialise(describe(spec)); })
       .def(
           "compile",

@@ -3,6 +3,7 @@
 
 #include "compiler/library/Names.h"
 #include "compiler/library/Runtime.h"
+#include "compiler/scheme/Keccak.h"
 #include "compiler/scheme/StackGuard.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -193,15 +194,6 @@ llvm::Expected<SchemePlan> MlKem::plan(const Spec &spec) const {
   plan.symbols = {"reader",
                   "writer",
                   "declassify",
-                  "sponge",
-                  "keccak_absorb",
-                  "keccak_finish",
-                  "keccak_iota",
-                  "keccak_permute",
-                  "keccak_read_lanes",
-                  "keccak_squeeze",
-                  "keccak_start",
-                  "keccak_xor_lanes",
                   "kem_check_and_hash_key",
                   "kem_decapsulate",
                   "kem_encapsulate",
@@ -238,11 +230,10 @@ llvm::Expected<SchemePlan> MlKem::plan(const Spec &spec) const {
           ? ""
           : "/* The library's own function of this name takes a seed. */\n"
             "#define crypto_kem_keypair(pk, sk) crypto_kem_fresh_keypair(pk, sk)\n";
-  plan.runtimeFiles = {"common/macros.h",       "common/secret.h",       "common/secret.S",
-                       "keccak/keccak.h",       "keccak/keccak.c",       "keccak/keccak_f1600.S",
-                       "keccak/keccak_lanes.S", "ml-kem/kem_sampling.h", "ml-kem/kem_sampling.c",
-                       "ml-kem/kem_pke.h",      "ml-kem/kem_pke.c",      "ml-kem/kem.c",
-                       "ml-kem/kem_streams.h",  "ml-kem/kem_streams.c"};
+  plan.runtimeFiles = {"common/secret.h",       "common/secret.S",      "ml-kem/kem_sampling.h",
+                       "ml-kem/kem_sampling.c", "ml-kem/kem_pke.h",     "ml-kem/kem_pke.c",
+                       "ml-kem/kem.c",          "ml-kem/kem_streams.h", "ml-kem/kem_streams.c"};
+  addKeccak(spec, plan);
   addStackGuard(spec, plan);
   plan.declarations = runtimeFile(spec, "ml-kem/declarations.h.in", values);
   plan.generatedFiles["src/nttc_name_kem_parameters.h"] =

@@ -67,6 +67,11 @@ class Spec:
         return _parse(text, file_name, [*assignments, *map(os.fsencode, _assignments(overrides))])
 
     @property
+    def files(self) -> list[Path]:
+        """The files that it names, such as a pinned key."""
+        return [Path(os.fsdecode(path)) for path in self.handle.files()]
+
+    @property
     def device(self) -> Device:
         return find_device(self.mcu)
 

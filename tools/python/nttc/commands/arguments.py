@@ -67,6 +67,12 @@ def _parser() -> argparse.ArgumentParser:
     build.add_argument("-o", "--output", type=Path, metavar="DIR", help="the library's folder")
     build.add_argument("--emit", choices=STAGES, help="print one stage")
     build.add_argument("--force", action="store_true", help="replace files that nttc did not write")
+    build.add_argument(
+        "--list-inputs",
+        type=Path,
+        metavar="FILE",
+        help="write the paths of the files that the spec names, one a line",
+    )
     build.add_argument("-q", "--quiet", action="store_true", help="print only errors")
     build.set_defaults(run=run.build)
 

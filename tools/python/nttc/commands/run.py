@@ -17,6 +17,9 @@ def build(options: argparse.Namespace) -> int:
     library = nttc.compile(options.spec, options.set)
     if options.output is not None:
         library.write(options.output, force=options.force)
+    if options.list_inputs is not None:
+        lines = (bytes(path.absolute()) + b"\n" for path in library.spec.files)
+        options.list_inputs.write_bytes(b"".join(lines))
     if options.emit:
         show(library.stages[options.emit].rstrip("\n"))
     elif not options.quiet:
