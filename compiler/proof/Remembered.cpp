@@ -78,8 +78,24 @@ std::optional<Range> entryRange(Value buffer) {
   return range ? std::optional(rangeOf(range.getValue())) : std::nullopt;
 }
 
+Range writtenRange(ntt::WriteOp write) { return {0, write.getMax()}; }
+
+std::vector<const void *> keyOf(Operation *op) {
+  std::vector<const void *> key{op->getName().getAsOpaquePointer(),
+                                op->getPropertiesAsAttribute().getAsOpaquePointer()};
+  for (TypeRange types : {TypeRange(op->getOperands()), TypeRange(op->getResults())})
+    for (Type type : types)
+      key.push_back(type.getAsOpaquePointer());
+  return key;
+}
+
 bool mayAlias(Value a, Value b) {
-  return a == b || (isa<BlockArgument>(a) && isa<BlockArgument>(b) && a.getType() == b.getType());
+  auto typeOf = [](Value buffer) { return cast<zq::BufferType>(buffer.getType()); };
+  auto isShared = [&](Value buffer) {
+    auto argument = dyn_cast<BlockArgument>(buffer);
+    return argument && (argument.getArgNumber() != 0 || typeOf(buffer).getTimes() == 1);
+  };
+  return a == b || (isShared(a) && isShared(b) && typeOf(a).single() == typeOf(b).single());
 }
 
 } // namespace nttc::proof

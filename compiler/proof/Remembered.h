@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/proof/algebra/Integer.h"
-#include "dialects/zq/Zq.h"
+#include "dialects/ntt/Ntt.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -29,10 +29,22 @@ Range rangeOf(llvm::ArrayRef<int64_t> values);
 /// The bounds of a constant or a column, or those that `zq-prove-ranges` recorded on an op.
 std::optional<Range> recordedRange(mlir::Operation *op);
 
+/// The values in a buffer, or in each of a row.
+inline unsigned countOf(mlir::Value buffer) {
+  return mlir::cast<zq::BufferType>(buffer.getType()).getCount();
+}
+
 /// What a buffer argument holds on entry; nothing if it is only written.
 std::optional<Range> entryRange(mlir::Value buffer);
 
-/// Whether a caller may pass one object as both.
+/// The representatives that a write may choose from.
+Range writtenRange(ntt::WriteOp write);
+
+/// Ops with one key are the same function of their operands.
+std::vector<const void *> keyOf(mlir::Operation *op);
+
+/// Whether a caller may pass one object as both, or as one and as an element of the other. A
+/// result that is a row shares nothing with the arguments.
 bool mayAlias(mlir::Value a, mlir::Value b);
 
 } // namespace nttc::proof

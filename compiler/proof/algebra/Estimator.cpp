@@ -218,7 +218,7 @@ std::vector<Case> Estimator::halves() const {
 }
 
 std::optional<std::string> Estimator::compare(Function found, Function wanted,
-                                              llvm::ArrayRef<Range> inputs) {
+                                              llvm::ArrayRef<Range> inputs, const Integer &q) {
   std::vector<Case> open{{inputs.vec(), {}}};
   for (unsigned count = 0; !open.empty(); ++count) {
     if (count == kMostCases)
@@ -227,7 +227,8 @@ std::optional<std::string> Estimator::compare(Function found, Function wanted,
     open.pop_back();
     Quantity is = found(estimator);
     Quantity should = wanted(estimator);
-    if (estimator.add(is, should, -1).range == Range{} || estimator.isImpossible)
+    Quantity excess = estimator.add(is, should, -1);
+    if ((excess.numerator % (q * excess.denominator)).isZero() || estimator.isImpossible)
       continue;
     std::vector<Case> halves = estimator.halves();
     if (halves.empty()) {

@@ -46,9 +46,9 @@ public:
   std::vector<Quantity> run(const Program &program);
 
   using Function = llvm::function_ref<Quantity(Estimator &)>;
-  /// Shows that two functions agree on all of `inputs`, or else says why not.
+  /// Shows that two functions agree modulo q on all of `inputs`, or else says why not.
   static std::optional<std::string> compare(Function found, Function wanted,
-                                            llvm::ArrayRef<Range> inputs);
+                                            llvm::ArrayRef<Range> inputs, const Integer &q);
 
 private:
   /// A value as `scale * form + offset`, for a form in the inputs without a common factor.

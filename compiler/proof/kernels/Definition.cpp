@@ -1,6 +1,7 @@
 #include "compiler/proof/kernels/Definition.h"
 
 #include "compiler/proof/Remembered.h"
+#include "compiler/proof/kernels/Fold.h"
 #include "compiler/proof/kernels/Maps.h"
 
 #include "llvm/ADT/TypeSwitch.h"
@@ -9,19 +10,25 @@ using namespace mlir;
 
 namespace nttc::proof {
 
-Inputs::Inputs(func::FuncOp function, unsigned n)
-    : arguments(function.getNumArguments()), pitch(n) {
-  for (Type type : function.getArgumentTypes())
-    if (auto buffer = dyn_cast<zq::BufferType>(type))
-      pitch = std::max(pitch, buffer.getCount());
+Inputs::Inputs(func::FuncOp function, unsigned n) : pitch(n) {
+  for (Type type : function.getArgumentTypes()) {
+    auto buffer = dyn_cast<zq::BufferType>(type);
+    firsts.push_back(firsts.back() + (buffer ? buffer.getTimes() : 1));
+    pitch = std::max(pitch, buffer ? buffer.getCount() : 0);
+  }
 }
 
-Residue Inputs::at(Value buffer, unsigned index) const {
-  return Residue::atom(cast<BlockArgument>(buffer).getArgNumber() * pitch + index);
+Residue Inputs::at(Value buffer, unsigned element, unsigned index) const {
+  unsigned first = firsts[cast<BlockArgument>(buffer).getArgNumber()];
+  return Residue::atom((first + element) * pitch + index);
 }
 
 std::string Inputs::nameOf(uint32_t atom) const {
-  return "arg" + std::to_string(atom / pitch) + "[" + std::to_string(atom % pitch) + "]";
+  const unsigned *next = llvm::upper_bound(firsts, atom / pitch);
+  std::string name = "arg" + std::to_string(next - firsts.begin() - 1);
+  if (*next - next[-1] > 1)
+    name += "[" + std::to_string(atom / pitch - next[-1]) + "]";
+  return name + "[" + std::to_string(atom % pitch) + "]";
 }
 
 FailureOr<Residue> Definition::at(Value poly, unsigned index) {
@@ -44,7 +51,7 @@ FailureOr<Residue> Definition::evaluate(Operation *op, unsigned index) {
       .Case([&](ntt::ReadOp read) -> Result {
         if (!entryRange(read.getBuffer()))
           return refuse(op) << "it reads a buffer without bounds";
-        return inputs.at(read.getBuffer(), index);
+        return inputs.at(read.getBuffer(), read.getElement(), index);
       })
       .Case(
           [&](ntt::ConstantOp constant) { return residues.constant(constant.getValues()[index]); })
@@ -60,7 +67,9 @@ FailureOr<Residue> Definition::evaluate(Operation *op, unsigned index) {
         return failed(value) ? value : residues.scale(*value, scale.getFactor() % residues.q);
       })
       .Case([&](ntt::MulOp mul) { return product(mul, index); })
-      .Case([&](ntt::MapOp map) { return mapped(map, index); })
+      .Case([&](ntt::MapOp) { return mapped(op, index); })
+      .Case([&](ntt::EmbedOp embed) { return embedded(embed, index); })
+      .Case([&](ntt::ResizeOp resize) { return resized(resize, index); })
       .Case([&](ntt::ForwardOp forward) { return transformed(op, forward.getResult(), index); })
       .Case([&](ntt::InverseOp inverse) { return transformed(op, inverse.getValue(), index); })
       .Default([&](Operation *) -> Result {
@@ -88,18 +97,44 @@ FailureOr<Residue> Definition::product(ntt::MulOp op, unsigned index) {
   return sum;
 }
 
-FailureOr<Residue> Definition::mapped(ntt::MapOp op, unsigned index) {
+FailureOr<Residue> Definition::mapped(Operation *map, unsigned index) {
   SmallVector<MapOperand> operands;
-  for (unsigned source : indicesOf(op, index)) {
-    FailureOr<Residue> value = at(op.getValue(), source);
+  for (auto [poly, source] : sourcesOf(map, index)) {
+    FailureOr<Residue> value = at(poly, source);
     if (failed(value))
       return failure();
-    auto read = op.getValue().getDefiningOp<ntt::ReadOp>();
+    auto read = poly.getDefiningOp<ntt::ReadOp>();
     operands.push_back(
-        {*value, !read || !seesWhatWasRead(op) ||
+        {*value, !read || !seesWhatWasRead(map) ||
                      Range{0, residues.q - 1}.contains(*entryRange(read.getBuffer()))});
   }
-  return applyMap(op, operands, residues);
+  return applyMap(map, operands, residues);
+}
+
+FailureOr<Residue> Definition::embedded(ntt::EmbedOp op, unsigned index) {
+  auto read = op.getValue().getDefiningOp<ntt::ReadOp>();
+  std::optional<Range> held = read ? entryRange(read.getBuffer()) : std::nullopt;
+  if (!held)
+    return refuse(op) << "it embeds what is no argument";
+  Residue integer = inputs.at(read.getBuffer(), read.getElement(), index);
+  Integer low = op.getLowAttr().getInt();
+  if (Range{low, low + read.getType().getRing().getQ() - 1}.contains(*held))
+    return integer;
+  return residues.add(applyMap(op, {{integer, false}}, residues), residues.constant(low));
+}
+
+FailureOr<Residue> Definition::resized(ntt::ResizeOp op, unsigned index) {
+  if (!folds.contains(op)) {
+    std::vector<Residue> coefficients;
+    while (coefficients.size() < op.getCount()) {
+      FailureOr<Residue> value = at(op.getValue(), coefficients.size());
+      if (failed(value))
+        return failure();
+      coefficients.push_back(*value);
+    }
+    folds[op] = fold(std::move(coefficients), op.getType().getRing(), residues);
+  }
+  return folds.at(op)[index];
 }
 
 FailureOr<Residue> Definition::transformed(Operation *op, Value blocked, unsigned index) {

@@ -8,17 +8,19 @@
 
 namespace nttc::proof {
 
-/// Numbers what the arguments hold on entry, by argument and by index in the whole polynomial.
+/// Numbers what the arguments hold on entry, by argument, by element of its row, and by
+/// index in the whole polynomial.
 class Inputs {
 public:
   Inputs(mlir::func::FuncOp function, unsigned n);
 
-  [[nodiscard]] uint32_t count() const { return arguments * pitch; }
-  [[nodiscard]] Residue at(mlir::Value buffer, unsigned index) const;
+  [[nodiscard]] uint32_t count() const { return firsts.back() * pitch; }
+  [[nodiscard]] Residue at(mlir::Value buffer, unsigned element, unsigned index) const;
   [[nodiscard]] std::string nameOf(uint32_t atom) const;
 
 private:
-  unsigned arguments;
+  /// How many polynomials come before each argument, and how many there are.
+  llvm::SmallVector<unsigned> firsts{0};
   unsigned pitch;
 };
 
@@ -32,7 +34,9 @@ public:
 private:
   mlir::FailureOr<Residue> evaluate(mlir::Operation *op, unsigned index);
   mlir::FailureOr<Residue> product(ntt::MulOp op, unsigned index);
-  mlir::FailureOr<Residue> mapped(ntt::MapOp op, unsigned index);
+  mlir::FailureOr<Residue> mapped(mlir::Operation *map, unsigned index);
+  mlir::FailureOr<Residue> embedded(ntt::EmbedOp op, unsigned index);
+  mlir::FailureOr<Residue> resized(ntt::ResizeOp op, unsigned index);
   mlir::FailureOr<Residue> transformed(mlir::Operation *op, mlir::Value blocked, unsigned index);
   /// Of a polynomial that is a transform. Null after an error.
   const Blocks *blocksOf(mlir::Value poly);
@@ -42,6 +46,7 @@ private:
   llvm::DenseMap<std::pair<mlir::Value, unsigned>, Residue> known;
   /// For a transform, the operand's values at one position of every block.
   std::map<std::pair<mlir::Operation *, unsigned>, std::vector<Residue>> positions;
+  std::map<mlir::Operation *, std::vector<Residue>> folds;
   std::map<const void *, std::optional<Blocks>> transforms;
 };
 

@@ -74,11 +74,11 @@ LogicalResult Execution::prepareRoutine(zq::RoutineOp op) {
     return failure();
 
   // The title and the location only suggest which map to compare it with.
-  auto candidates = llvm::filter_to_vector(
-      maps, [&](ntt::MapOp map) { return stringifyMapKind(map.getKind()) == op.getTitle(); });
+  auto candidates =
+      llvm::filter_to_vector(maps, [&](Operation *map) { return titleOf(map) == op.getTitle(); });
   std::ranges::stable_partition(candidates,
-                                [&](ntt::MapOp map) { return map.getLoc() == op.getLoc(); });
-  for (ntt::MapOp map : candidates) {
+                                [&](Operation *map) { return map->getLoc() == op.getLoc(); });
+  for (Operation *map : candidates) {
     if (!call.routine->differenceFrom(map, ranges)) {
       call.map = map;
       return success();
@@ -124,8 +124,9 @@ std::optional<Datum> Execution::element(Value buffer, int64_t index) const {
   std::optional<Range> range = entryRange(buffer);
   if (!range)
     return std::nullopt;
-  return Datum{inputs.at(buffer, starts[cast<BlockArgument>(buffer).getArgNumber()] + index),
-               *range, true};
+  unsigned start = starts[cast<BlockArgument>(buffer).getArgNumber()];
+  return Datum{inputs.at(buffer, index / countOf(buffer), start + index % countOf(buffer)), *range,
+               true};
 }
 
 int64_t Execution::position(ValueRange indices, ArrayRef<int64_t> strides, int64_t offset) const {
@@ -139,9 +140,10 @@ FailureOr<Datum> Execution::read(Operation *op, Value buffer, int64_t index, con
   if (!datum)
     return refuse(op) << "it reads " << nameOf(buffer, index) << ", which holds nothing";
   Value result = function.getArgument(0);
-  if (buffer != result && mayAlias(buffer, result) && isWritten(result, index))
+  int64_t twin = index % countOf(buffer);
+  if (buffer != result && mayAlias(buffer, result) && isWritten(result, twin))
     return refuse(op) << "it reads " << nameOf(buffer, index) << " after it has written "
-                      << nameOf(result, index) << ", which may be the same";
+                      << nameOf(result, twin) << ", which may be the same";
   if (!assumed.contains(datum->range))
     return refuse(op) << nameOf(buffer, index) << " lies in " << datum->range.str() << ", not in "
                       << assumed.str();
@@ -231,11 +233,13 @@ LogicalResult Execution::executeCopy(zq::CopyOp copy) {
   return success();
 }
 
-LogicalResult Execution::executeMap(zq::RoutineOp op, ntt::MapOp map) {
+LogicalResult Execution::executeMap(zq::RoutineOp op, Operation *map) {
   SmallVector<MapOperand> operands;
   for (Value input : op.getInputs()) {
     const Datum &datum = values.at(input);
-    operands.push_back({datum.residue, Range{0, residues.q - 1}.contains(datum.range)});
+    // What is embedded belongs to another q, so its residue modulo this one says nothing.
+    operands.push_back(
+        {datum.residue, !isa<ntt::EmbedOp>(map) && Range{0, residues.q - 1}.contains(datum.range)});
     if (!operands.back().isCanonical && !datum.isInput)
       return refuse(op) << op.getTitle() << " is given a value in " << datum.range.str();
   }

@@ -18,8 +18,8 @@ struct Datum {
 class Execution {
 public:
   /// `maps` are those that a routine may compute.
-  Execution(mlir::func::FuncOp function, llvm::SmallVector<ntt::MapOp> maps, const Inputs &inputs,
-            Residues &residues, Routines &routines)
+  Execution(mlir::func::FuncOp function, llvm::SmallVector<mlir::Operation *> maps,
+            const Inputs &inputs, Residues &residues, Routines &routines)
       : function(function), maps(std::move(maps)), inputs(inputs), residues(residues),
         routines(routines) {}
 
@@ -43,7 +43,7 @@ private:
   struct Call {
     Routine *routine = nullptr;
     /// If the routine is proven to be this map.
-    ntt::MapOp map;
+    mlir::Operation *map = nullptr;
   };
 
   mlir::LogicalResult prepare(mlir::Operation *op);
@@ -52,7 +52,7 @@ private:
 
   mlir::LogicalResult execute(mlir::Block &block);
   mlir::LogicalResult execute(mlir::Operation *op);
-  mlir::LogicalResult executeMap(zq::RoutineOp op, ntt::MapOp map);
+  mlir::LogicalResult executeMap(zq::RoutineOp op, mlir::Operation *map);
   void executeRoutine(zq::RoutineOp op, Routine &routine);
   mlir::LogicalResult executeCopy(zq::CopyOp copy);
 
@@ -63,7 +63,7 @@ private:
   mlir::LogicalResult write(mlir::Operation *op, mlir::Value buffer, int64_t index, Datum datum);
 
   mlir::func::FuncOp function;
-  llvm::SmallVector<ntt::MapOp> maps;
+  llvm::SmallVector<mlir::Operation *> maps;
   const Inputs &inputs;
   Residues &residues;
   Routines &routines;

@@ -11,7 +11,9 @@ using namespace mlir;
 namespace nttc::proof {
 namespace {
 
-unsigned countOf(Value buffer) { return cast<zq::BufferType>(buffer.getType()).getCount(); }
+SmallVector<Operation *> mapsOf(func::FuncOp function) {
+  return llvm::filter_to_vector(llvm::make_pointer_range(function.front()), isMap);
+}
 
 /// What the header promises, and callers assume.
 Range resultRange(func::FuncOp function) {
@@ -25,9 +27,8 @@ public:
   KernelProof(func::FuncOp before, func::FuncOp after, ntt::WriteOp write, Routines &routines)
       : function(after), write(write), n(write.getValue().getType().getRing().getN()),
         inputs(after, n), residues(write.getValue().getType().getRing().getQ(), inputs.count()),
-        definition(inputs, residues),
-        execution(after, llvm::to_vector(before.getOps<ntt::MapOp>()), inputs, residues, routines),
-        allowed(resultRange(after).meet({0, write.getMax()})) {}
+        definition(inputs, residues), execution(after, mapsOf(before), inputs, residues, routines),
+        allowed(resultRange(after).meet(writtenRange(write))) {}
 
   LogicalResult run() {
     if (failed(execution.prepare()))
@@ -40,8 +41,7 @@ public:
       return compare(SmallVector<unsigned>(function.getNumArguments()), 0,
                      countOf(function.getArgument(0)));
     unsigned chunks = zq::countOf(last);
-    auto map = write.getValue().getDefiningOp<ntt::MapOp>();
-    unsigned results = map ? resultsOf(map) : n;
+    unsigned results = resultsOf(write.getValue());
     if (chunks == 0 || results % chunks != 0)
       return refuse(function) << "its chunks do not divide its result";
     for (unsigned chunk = 0; chunk < chunks; ++chunk)
@@ -119,7 +119,7 @@ LogicalResult proveCopier(func::FuncOp function) {
     return refuse(function) << "it copies through another subroutine";
   for (unsigned index = 0; index < countOf(function.getArgument(0)); ++index) {
     std::optional<Datum> found = execution.element(function.getArgument(0), index);
-    if (!found || !found->isInput || found->residue != inputs.at(function.getArgument(1), index))
+    if (!found || !found->isInput || found->residue != inputs.at(function.getArgument(1), 0, index))
       return refuse(function) << "it does not copy element " << index;
   }
   return success();
@@ -127,21 +127,26 @@ LogicalResult proveCopier(func::FuncOp function) {
 
 /// `proveCalls` has dealt with these calls, and lowering has no reason to touch them.
 LogicalResult checkSameCalls(func::FuncOp before, func::FuncOp after) {
-  bool onlyCalls =
-      llvm::all_of(after.getOps(), llvm::IsaPred<zq::ScratchOp, func::CallOp, func::ReturnOp>);
+  bool onlyCalls = llvm::all_of(
+      after.getOps(), llvm::IsaPred<zq::ScratchOp, zq::ElementOp, func::CallOp, func::ReturnOp>);
   if (!onlyCalls || !OperationEquivalence::isRegionEquivalentTo(
                         &before.getBody(), &after.getBody(), OperationEquivalence::IgnoreLocations))
     return refuse(after) << "it is neither one kernel nor the calls that it was";
-  func::CallOp last;
-  for (auto call : after.getOps<func::CallOp>())
-    if (call.getNumOperands() != 0 && call.getOperand(0) == after.getArgument(0))
-      last = call;
-  auto callee =
-      last ? SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(after, last.getCalleeAttr())
-           : nullptr;
-  if (callee && !resultRange(after).contains(resultRange(callee)))
-    return refuse(after) << "its result lies in " << resultRange(callee).str() << ", not in "
-                         << resultRange(after).str();
+  // The last call that writes each buffer of the result.
+  std::map<unsigned, func::CallOp> writers;
+  for (auto call : after.getOps<func::CallOp>()) {
+    Value target = call.getNumOperands() == 0 ? Value() : call.getOperand(0);
+    auto element = target ? target.getDefiningOp<zq::ElementOp>() : nullptr;
+    if ((element ? Value(element.getArray()) : target) == after.getArgument(0))
+      writers[element ? element.getNumber() : 0] = call;
+  }
+  for (func::CallOp call : llvm::make_second_range(writers)) {
+    Range left = resultRange(
+        SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(after, call.getCalleeAttr()));
+    if (!resultRange(after).contains(left))
+      return refuse(after) << "its result lies in " << left.str() << ", not in "
+                           << resultRange(after).str();
+  }
   return success();
 }
 
@@ -166,6 +171,7 @@ LogicalResult proveKernels(ModuleOp module) {
         };
         if (write->getNextNode() != before.front().getTerminator() ||
             write.getBuffer() != before.getArgument(0) ||
+            write.getBuffer().getType().getTimes() != 1 ||
             !llvm::all_of(before.front().without_terminator(), isDefined))
           return refuse(after)
                  << "its definition must end with the one write of its first argument";

@@ -1,28 +1,47 @@
 #include "compiler/proof/kernels/Maps.h"
 
+#include "compiler/proof/Remembered.h"
+
 using namespace mlir;
 
 namespace nttc::proof {
 
 using ntt::MapKind;
 
-bool seesWhatWasRead(ntt::MapOp map) {
-  return llvm::is_contained({MapKind::Decompress, MapKind::Recentre, MapKind::Exceeds},
-                            map.getKind());
+static bool isKind(Operation *op, ArrayRef<MapKind> kinds) {
+  auto map = dyn_cast_if_present<ntt::MapOp>(op);
+  return map && llvm::is_contained(kinds, map.getKind());
 }
 
-unsigned resultsOf(ntt::MapOp map) {
-  unsigned n = map.getType().getRing().getN();
-  return map.getKind() == MapKind::DecodePair ? n / 2 : n;
+bool isMap(Operation *op) { return isa<ntt::MapOp, ntt::EmbedOp>(op); }
+
+StringRef titleOf(Operation *map) {
+  return isa<ntt::EmbedOp>(map) ? "embed" : stringifyMapKind(cast<ntt::MapOp>(map).getKind());
 }
 
-SmallVector<unsigned, 2> indicesOf(ntt::MapOp map, unsigned result) {
-  if (map.getKind() == MapKind::DecodePair)
-    return {result, result + resultsOf(map)};
-  return {result};
+bool seesWhatWasRead(Operation *map) {
+  return isKind(map, {MapKind::Decompress, MapKind::Recentre, MapKind::Exceeds});
 }
 
-Quantity define(ntt::MapOp map, Estimator &on) {
+unsigned resultsOf(Value poly) {
+  unsigned n = cast<ntt::PolyType>(poly.getType()).getRing().getN();
+  return isKind(poly.getDefiningOp(), MapKind::DecodePair) ? n / 2 : n;
+}
+
+SmallVector<Source, 2> sourcesOf(Operation *map, unsigned result) {
+  SmallVector<Source, 2> sources;
+  for (Value poly : map->getOperands())
+    sources.push_back({poly, result});
+  if (isKind(map, MapKind::DecodePair))
+    sources.push_back({map->getOperand(0), result + resultsOf(map->getResult(0))});
+  return sources;
+}
+
+Quantity define(Operation *op, Estimator &on) {
+  if (auto embed = dyn_cast<ntt::EmbedOp>(op))
+    return on.remainder(on.add(on.inputs()[0], -embed.getLowAttr().getInt()),
+                        embed.getValue().getType().getRing().getQ());
+  auto map = cast<ntt::MapOp>(op);
   std::vector<Quantity> in = on.inputs();
   Integer q = map.getType().getRing().getQ();
   Integer power = Integer::bit(map.getBits());
@@ -56,14 +75,11 @@ Quantity define(ntt::MapOp map, Estimator &on) {
   llvm_unreachable("every kind is handled");
 }
 
-Residue applyMap(ntt::MapOp map, ArrayRef<MapOperand> operands, Residues &residues) {
+Residue applyMap(Operation *map, ArrayRef<MapOperand> operands, Residues &residues) {
   std::vector<Residue> arguments;
   for (const MapOperand &operand : operands)
     llvm::append_values(arguments, operand.residue, residues.constant(operand.isCanonical ? 1 : 0));
-  return residues.apply(
-      stringifyMapKind(map.getKind()),
-      {map->getPropertiesAsAttribute().getAsOpaquePointer(), map.getType().getAsOpaquePointer()},
-      std::move(arguments));
+  return residues.apply(titleOf(map), keyOf(map), std::move(arguments));
 }
 
 } // namespace nttc::proof

@@ -1,4 +1,5 @@
-// The maps by their definitions. Elsewhere in the proofs a map is known only by its name.
+// The maps by their definitions. A map is an op that takes a few integers to each value of its
+// result. Elsewhere in the proofs it is known only by its name, and its result only modulo q.
 #pragma once
 
 #include "compiler/proof/algebra/Estimator.h"
@@ -7,17 +8,28 @@
 
 namespace nttc::proof {
 
+bool isMap(mlir::Operation *op);
+
+/// That of the routine that computes it.
+llvm::StringRef titleOf(mlir::Operation *map);
+
 /// Whether the map takes the very integer in an argument, where others take its residue in [0, q).
-bool seesWhatWasRead(ntt::MapOp map);
+bool seesWhatWasRead(mlir::Operation *map);
 
-/// How many results the map has.
-unsigned resultsOf(ntt::MapOp map);
+/// How many values of a polynomial exist.
+unsigned resultsOf(mlir::Value poly);
 
-/// The indices of the values that one result depends on.
-llvm::SmallVector<unsigned, 2> indicesOf(ntt::MapOp map, unsigned result);
+/// One value of a polynomial.
+struct Source {
+  mlir::Value poly;
+  unsigned index;
+};
 
-/// The map on the estimator's inputs.
-Quantity define(ntt::MapOp map, Estimator &on);
+/// What one result depends on, in the order of the routine's operands.
+llvm::SmallVector<Source, 2> sourcesOf(mlir::Operation *map, unsigned result);
+
+/// The map on the estimator's inputs. For `embed`, that is how far into its window a value lies.
+Quantity define(mlir::Operation *map, Estimator &on);
 
 /// An integer that a map is given: one in [0, q), or else what an argument held on entry.
 struct MapOperand {
@@ -25,6 +37,6 @@ struct MapOperand {
   bool isCanonical = true;
 };
 
-Residue applyMap(ntt::MapOp map, llvm::ArrayRef<MapOperand> operands, Residues &residues);
+Residue applyMap(mlir::Operation *map, llvm::ArrayRef<MapOperand> operands, Residues &residues);
 
 } // namespace nttc::proof

@@ -142,15 +142,15 @@ const Polynomial &Routine::residue(zq::RoutineOp op, const std::vector<Operand> 
   return entry->second = congruences.residueOf(program, operands);
 }
 
-const std::optional<std::string> &Routine::differenceFrom(ntt::MapOp map,
+const std::optional<std::string> &Routine::differenceFrom(Operation *map,
                                                           std::vector<Range> inputs) {
   auto [entry, isNew] = maps.try_emplace({map, inputs});
-  if (isNew && inputs.size() != indicesOf(map, 0).size())
+  if (isNew && inputs.size() != sourcesOf(map, 0).size())
     entry->second = "it has " + std::to_string(inputs.size()) + " operands";
   else if (isNew)
     entry->second =
         Estimator::compare([&](Estimator &on) { return on.run(program)[program.result]; },
-                           [&](Estimator &on) { return define(map, on); }, inputs);
+                           [&](Estimator &on) { return define(map, on); }, inputs, congruences.q);
   return entry->second;
 }
 

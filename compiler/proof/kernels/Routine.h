@@ -28,8 +28,8 @@ public:
   /// What Congruences::residueOf gives, once the bounds are checked.
   const Polynomial &residue(zq::RoutineOp op, const std::vector<Operand> &operands);
 
-  /// Why it is not the map on all of `inputs`, or nothing if it is.
-  const std::optional<std::string> &differenceFrom(ntt::MapOp map, std::vector<Range> inputs);
+  /// Why it is not congruent to the map on all of `inputs`, or nothing if it is.
+  const std::optional<std::string> &differenceFrom(mlir::Operation *map, std::vector<Range> inputs);
 
 private:
   Program program;

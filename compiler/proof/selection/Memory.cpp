@@ -14,9 +14,8 @@ static Element elementOf(Access access) {
 
 /// Buffers are the same object or apart, and never overlap in part.
 static bool areApart(const Element &a, const Element &b) {
-  return !mayAlias(a.buffer, b.buffer) ||
-         (a.first.strides == b.first.strides &&
-          std::pair(a.first.offset, a.phase) != std::pair(b.first.offset, b.phase));
+  return !mayAlias(a.buffer, b.buffer) || (a.buffer == b.buffer && a.row != b.row) ||
+         (a.first.strides == b.first.strides && a.index != b.index);
 }
 
 Address Address::of(Value buffer, ValueRange indices, ArrayRef<int64_t> strides, int64_t offset) {
@@ -36,8 +35,16 @@ Element Element::of(TypedValue<zq::BufferType> buffer, ValueRange indices,
   int64_t distance = isPlanar ? 8 : bits;
   // The dialect's verifier holds strides to whole bytes.
   auto inBytes = llvm::map_to_vector(strides, [&](int64_t each) { return each * distance / 8; });
-  return {buffer, Address::of(buffer, indices, inBytes, offset * distance / 8),
-          isPlanar ? type.getCount() : 1, static_cast<unsigned>(offset * distance % 8), bits};
+  unsigned row = offset / type.getCount();
+  int64_t index = offset % type.getCount();
+  int64_t start = row * llvm::divideCeil(type.getCount() * bits, 8) + index * distance / 8;
+  return {buffer,
+          Address::of(buffer, indices, inBytes, start),
+          isPlanar ? type.getCount() : 1,
+          static_cast<unsigned>(index * distance % 8),
+          bits,
+          row,
+          index};
 }
 
 Address Element::byte(unsigned number) const {
@@ -45,8 +52,7 @@ Address Element::byte(unsigned number) const {
 }
 
 bool Element::ownsLastByte(unsigned count) const {
-  int64_t end = 8 * first.offset + phase + count * bits;
-  return end % 8 == 0 || end == buffer.getType().getCount() * bits;
+  return (phase + count * bits) % 8 == 0 || index + count == buffer.getType().getCount();
 }
 
 Node Memory::read(const Address &address) {

@@ -28,6 +28,9 @@ struct Element {
   /// Its lowest bit in the first byte, and how many bits it has.
   unsigned phase = 0;
   unsigned bits = 0;
+  /// Which buffer of the row it is in, and its index there when all loops start.
+  unsigned row = 0;
+  int64_t index = 0;
 
   static Element of(mlir::TypedValue<zq::BufferType> buffer, mlir::ValueRange indices,
                     llvm::ArrayRef<int64_t> strides, int64_t offset);

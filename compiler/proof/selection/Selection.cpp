@@ -19,8 +19,8 @@ namespace {
 /// Whether instructions must stand for this zq op even if nothing uses a result of it.
 bool hasEffect(Operation &op) {
   return !isa<zq::LoadOp, zq::ConstantOp, zq::ColumnOp, zq::AddOp, zq::SubOp, zq::MulOp, zq::ShrOp,
-              zq::AndOp, zq::LiftOp, zq::LookupOp, zq::RoutineOp, zq::SweepOp, arith::ConstantOp,
-              scf::YieldOp, func::ReturnOp>(op);
+              zq::AndOp, zq::LiftOp, zq::LookupOp, zq::RoutineOp, zq::SweepOp, zq::ElementOp,
+              arith::ConstantOp, scf::YieldOp, func::ReturnOp>(op);
 }
 
 class SelectionProof {
@@ -115,7 +115,8 @@ private:
 
   LogicalResult check(avr::FrameOp frame) {
     auto old = dyn_cast_if_present<zq::ScratchOp>(advance());
-    if (!old || 8 * frame.getBytes() < old.getType().getCount() * Element::of(old, {}, {}, 0).bits)
+    if (!old ||
+        frame.getBytes() < Element::of(old, {}, {}, old.getType().totalCount()).first.offset)
       return refuse(frame) << "a frame of " << frame.getBytes()
                            << " bytes does not hold its buffer";
     original.map(frame.getResult(), old.getResult());
@@ -126,10 +127,9 @@ private:
     Operation *old = advance();
     bool isSame = false;
     if (auto direct = dyn_cast_if_present<func::CallOp>(old))
-      isSame =
-          direct.getCallee() == call.getCallee() &&
-          llvm::all_of(call.getAddresses(), [&](Value each) { return original.contains(each); }) &&
-          llvm::equal(direct.getOperands(), originals(call.getAddresses()));
+      isSame = direct.getCallee() == call.getCallee() &&
+               llvm::equal(call.getAddresses(), direct.getOperands(),
+                           [&](Value address, Value buffer) { return isBuffer(address, buffer); });
     else if (auto copy = dyn_cast_if_present<zq::CopyOp>(old))
       isSame = copy.getCallee() == call.getCallee() && call.getAddresses().size() == 2 &&
                isRow(call.getAddresses()[0], copy.getCount(),
@@ -141,6 +141,15 @@ private:
     if (!isSame)
       return refuse(call) << "a call of " << call.getCallee() << " stands for something else";
     return memory.settle(call);
+  }
+
+  bool isBuffer(Value address, Value buffer) {
+    auto element = buffer.getDefiningOp<zq::ElementOp>();
+    auto offset = address.getDefiningOp<avr::OffsetOp>();
+    if (!element || !offset)
+      return original.lookupOrNull(address) == buffer;
+    int64_t start = int64_t{element.getNumber()} * countOf(buffer);
+    return addressOf(offset) == Element::of(element.getArray(), {}, {}, start).first;
   }
 
   /// Whether a subroutine can take `count` elements from this one as a buffer of their own.
