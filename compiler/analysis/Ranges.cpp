@@ -38,7 +38,7 @@ private:
   LogicalResult visit(Operation *op) {
     return llvm::TypeSwitch<Operation *, LogicalResult>(op)
         .Case([&](scf::ForOp loop) { return visit(*loop.getBody()); })
-        .Case<zq::LoadOp, zq::StoreOp, zq::CopyOp, zq::RoutineOp>(
+        .Case<zq::LoadOp, zq::StoreOp, zq::CopyOp, zq::RoutineOp, zq::LayersOp>(
             [&](auto known) { return bound(known); })
         .Case([&](zq::ColumnOp column) {
           ranges.values[column] = rangeOfValues(column.getValues());
@@ -119,6 +119,14 @@ private:
     auto [entry, isNew] = ranges.stages.try_emplace(stage, range);
     entry->second = entry->second.join(range);
     return require(store, "the stored value", range, allowed);
+  }
+
+  LogicalResult bound(zq::LayersOp loop) {
+    int64_t stage = loop.getStageAttr().getInt();
+    if (!ranges.stages.try_emplace(stage, Interval{0, loop.getMax()}).second)
+      return loop.emitError() << "opens stage " << stage << ", which has a bound already";
+    assumed.insert(stage);
+    return visit(*loop.getBody());
   }
 
   LogicalResult bound(zq::RoutineOp routine) {

@@ -134,11 +134,31 @@ private:
     return execute(inner, callee.front());
   }
 
+  LogicalResult execute(Frame &frame, zq::LayersOp loop) {
+    const LayerWalk walk = loop.getWalk();
+    const Cell steady = frame.holding(loop.getStageAttr().getInt());
+    for (unsigned element = 0; element < walk.elements(); ++element) {
+      Cell &cell = frame.cell(loop.getBuffer(), {}, {}, element);
+      if (!cell.bound || !steady.bound->contains(*cell.bound))
+        return loop.emitError() << "assumes values in " << steady.bound->str() << " but finds "
+                                << (cell.bound ? cell.bound->str() : "nothing");
+      cell = steady;
+    }
+    return success(walk.all([&](unsigned low, unsigned high, unsigned row) {
+      for (auto [index, number] :
+           llvm::zip(loop.getBody()->getArguments(), std::array{low, high, row}))
+        frame.iterations[index] = number;
+      return succeeded(execute(frame, *loop.getBody()));
+    }));
+  }
+
   LogicalResult execute(Frame &frame, Block &block) {
     for (Operation &op : block) {
       LogicalResult outcome = success();
       if (auto loop = dyn_cast<scf::ForOp>(op))
         outcome = repeat(frame, loop.getInductionVar(), *loop.getBody());
+      else if (auto layers = dyn_cast<zq::LayersOp>(op))
+        outcome = execute(frame, layers);
       else if (auto load = dyn_cast<zq::LoadOp>(op))
         outcome = expect(frame, load, frame.cell(load), load.getStageAttr().getInt());
       else if (auto store = dyn_cast<zq::StoreOp>(op))

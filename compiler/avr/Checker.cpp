@@ -81,7 +81,7 @@ private:
       return checkReturn(op);
     } else if (auto instruction = dyn_cast<Instruction>(op)) {
       return runInstruction(instruction);
-    } else if (isa<Access, LoopOp, LookupOp, CallOp>(op)) {
+    } else if (isa<Access, LoopOp, LayersOp, LookupOp, CallOp>(op)) {
       return op->emitError("has no registers");
     }
     return success();

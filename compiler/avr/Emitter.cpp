@@ -143,8 +143,10 @@ private:
 
   void emitLoop(RepeatOp loop) {
     const std::string top = formatv(".L{0}_{1}", symbol, ++labels);
-    out << top << ": "
-        << formatv("// {0:N} turns of {1:N} cycles\n", loop.getCount(), cyclesPerTurn(loop));
+    out << top << formatv(": // {0:N} turns", loop.getTotal().value_or(loop.getCount()));
+    if (!loop.getTotal() || loop.getOps<RepeatOp>().empty())
+      out << formatv(" of {0:N} cycles", cyclesPerTurn(loop));
+    out << (loop.getTotal() ? " in the whole call\n" : "\n");
     emitBlock(*loop.getBody());
     const ArrayRef<int8_t> regs = registersOf(loop);
     if (loop.getTest() == LoopTest::Counter)

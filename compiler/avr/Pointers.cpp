@@ -1,4 +1,5 @@
 // Rewrites indexed accesses, loops and calls along the paths that Streams.cpp plans.
+#include "compiler/avr/LayerLoops.h"
 #include "compiler/avr/Streams.h"
 
 #include <numeric>
@@ -326,7 +327,7 @@ private:
 
     const SmallVector<Type> types(inits.size(), byte);
     auto repeat = RepeatOp::create(builder, loop.getLoc(), TypeRange(types), ValueRange(inits),
-                                   count, test, table, end, ReachAttr());
+                                   count, test, table, end, ReachAttr(), IntegerAttr());
     repeat.getRegion().takeBody(loop.getRegion());
     Block &body = *repeat.getBody();
     body.addArguments(types, SmallVector<Location>(types.size(), loop.getLoc()));
@@ -352,6 +353,43 @@ private:
     leaveLoop(outer, inner);
   }
 
+  void rewriteLayers(LayersOp layers, Scope &outer) {
+    const BlockPlan &plan = *outer.plan.loops.at(layers);
+    const LayerWalk walk = layers.getWalk();
+    Scope inner{plan, SmallVector<Cursor>(plan.streams.size()), true};
+    releaseRampz();
+    LayerCursors cursors;
+    for (auto [stream, cursor] : llvm::zip(plan.streams, inner.cursors)) {
+      if (stream.origin.table) {
+        cursors.rows.push_back(&cursor.bytes);
+      } else if (stream.origin.isHigh) {
+        cursors.high = &cursor.bytes;
+      } else {
+        cursor = copyAt(outer, stream.parent, 0);
+        cursors.low = &cursor.bytes;
+        cursors.stride = stream.origin.strides.back();
+      }
+    }
+    const auto startRows = [&] {
+      for (auto [stream, cursor] : llvm::zip(plan.streams, inner.cursors)) {
+        if (!stream.origin.table)
+          continue;
+        const int64_t travel = stream.origin.strides.back() * (int64_t{walk.rows()} - 1);
+        load(cursor, stream.origin, walk.rowsFall() ? -travel : 0);
+        cursor.offset = 0;
+      }
+    };
+    const auto rewriteAll = [&](Block &block) {
+      rewrite(block, inner);
+      builder.setInsertionPointToEnd(&block);
+      activity = {};
+      releaseRampz();
+    };
+    const auto rewind = [&] { addConstant(*cursors.low, -cursors.stride * walk.elements()); };
+    buildLayerLoops(builder, layers, cursors, {startRows, rewriteAll, rewind});
+    leaveLoop(outer, inner);
+  }
+
   void leaveLoop(Scope &outer, Scope &inner) {
     for (auto [stream, cursor] : llvm::zip(inner.plan.streams, inner.cursors)) {
       if (!stream.inherits)
@@ -366,7 +404,8 @@ private:
 
   void rewrite(Block &block, Scope &scope) {
     for (Operation &op : llvm::make_early_inc_range(block)) {
-      if (!isa<ReadOp, WriteOp, ReadFlashOp, LookupOp, CallOp, LoopOp, func::ReturnOp>(op))
+      if (!isa<ReadOp, WriteOp, ReadFlashOp, LookupOp, CallOp, LoopOp, LayersOp, func::ReturnOp>(
+              op))
         continue;
       builder.setInsertionPoint(&op);
       location = op.getLoc();
@@ -379,6 +418,8 @@ private:
         rewriteLookup(lookup);
       else if (auto call = dyn_cast<CallOp>(op))
         rewriteCall(call, scope);
+      else if (auto layers = dyn_cast<LayersOp>(op))
+        rewriteLayers(layers, scope);
       else
         rewriteLoop(cast<LoopOp>(op), scope);
       op.erase();

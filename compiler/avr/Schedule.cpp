@@ -11,8 +11,12 @@ namespace {
 /// What is left for data beside a pointer or two, a counter and some constants.
 constexpr unsigned kComfortablePressure = 22;
 
-bool touchesRam(Operation *op) { return isa<ReadOp, WriteOp, CallOp, LoopOp, SweepOp>(op); }
-bool touchesFlash(Operation *op) { return isa<ReadFlashOp, LookupOp, CallOp, LoopOp, SweepOp>(op); }
+bool touchesRam(Operation *op) {
+  return isa<ReadOp, WriteOp, CallOp, LoopOp, LayersOp, SweepOp>(op);
+}
+bool touchesFlash(Operation *op) {
+  return isa<ReadFlashOp, LookupOp, CallOp, LoopOp, LayersOp, SweepOp>(op);
+}
 
 /// Moves each read down to the carry chain that first uses it, but past no access to the same
 /// memory.

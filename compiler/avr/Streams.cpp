@@ -100,9 +100,12 @@ public:
       else if (isa<LookupOp>(op))
         lookups.sites.emplace_back(&op, place);
       else if (auto loop = dyn_cast<LoopOp>(op))
-        addLoop(result, loop, place);
+        addLoop(result, loop, loop.getCount(), place);
+      // After each layer the cursor is back where it began.
+      else if (isa<LayersOp>(op))
+        addLoop(result, &op, 0, place);
     }
-    if (!loops.empty() && result.loops.empty() &&
+    if (isa<LoopOp>(block.getParentOp()) && result.loops.empty() &&
         result.streams.size() + (lookups.sites.empty() ? 0 : 1) < kPointers.size())
       addSecondCursor(result, block);
     choosePointers(result, lookups);
@@ -129,6 +132,10 @@ private:
       auto *loop = llvm::find(loops, index.getParentBlock()->getParentOp());
       origin.strides[loop == loops.end() ? 0 : loop - loops.begin() + 1] += stride;
     }
+    if (auto layers = dyn_cast<LayersOp>(op->getParentOp())) {
+      origin.isHigh = access.getIndices()[0] == layers.getIndex(LayerWalk::High);
+      origin.strides.back() *= origin.table && layers.getWalk().rowsFall() ? -1 : 1;
+    }
     const unsigned index = plan.streamOf[op] = streamFor(plan, origin);
     if (isa<OffsetOp>(op))
       return;
@@ -138,15 +145,16 @@ private:
     stream.sites.emplace_back(op, place);
   }
 
-  void addLoop(BlockPlan &outer, LoopOp loop, unsigned place) {
+  void addLoop(BlockPlan &outer, Operation *loop, int64_t count, unsigned place) {
     loops.push_back(loop);
-    auto inner = std::make_unique<BlockPlan>(plan(*loop.getBody()));
+    auto inner = std::make_unique<BlockPlan>(plan(loop->getRegion(0).front()));
     loops.pop_back();
     for (Stream &child : inner->streams) {
-      if (child.origin.isFixedInFlash())
+      if (child.origin.isFixedInFlash() ||
+          (isa<LayersOp>(loop) && (child.origin.table || child.origin.isHigh)))
         continue;
       Origin origin = child.origin;
-      const int64_t travel = origin.strides.pop_back_val() * loop.getCount();
+      const int64_t travel = origin.strides.pop_back_val() * count;
       child.parent = streamFor(outer, origin);
       Stream &parent = outer.streams[child.parent];
       child.inherits = parent.sites.empty() || parent.sites.back().first != loop;
@@ -165,6 +173,9 @@ private:
     if (!loops.empty() && !stream.origin.isFixedInFlash())
       problem.advance = stream.origin.strides.back();
     else if (isa_and_present<BlockArgument>(stream.origin.buffer))
+      problem.start = 0;
+    // The two cursors of a pair stand in for each other between blocks.
+    if (!loops.empty() && isa<LayersOp>(loops.back()))
       problem.start = 0;
     return cheapestPath(problem, target);
   }

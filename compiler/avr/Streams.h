@@ -14,6 +14,8 @@ struct Origin {
   mlir::FlatSymbolRefAttr table;
   /// For the function's index argument, then for each loop around the block.
   llvm::SmallVector<int64_t, 6> strides;
+  /// In `avr.layers`: it is at the second element of each pair.
+  bool isHigh = false;
 
   bool operator==(const Origin &) const = default;
 

@@ -1,5 +1,5 @@
 // Branch relaxation, and exact cycles, flash and stack. No branch depends on data, so each op's
-// count is the product of the loops around it.
+// count follows from the loops around it.
 #include "compiler/avr/Timing.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -124,9 +124,9 @@ private:
             {sweep.getTitle().str(), sweep.getButterflies(), sweep.getCoefficients(), {}});
       } else if (auto loop = dyn_cast<RepeatOp>(op)) {
         const Latch latch = latchOf(loop);
-        const uint64_t count = loop.getCount();
-        run.spend("loops", times * (((count - 1) * latch.repeatCycles) + latch.exitCycles));
-        add(*loop.getBody(), times * count, run);
+        const uint64_t turns = loop.getTotal() ? *loop.getTotal() : times * loop.getCount();
+        run.spend("loops", ((turns - times) * latch.repeatCycles) + (times * latch.exitCycles));
+        add(*loop.getBody(), turns, run);
       } else if (auto call = dyn_cast<InvokeOp>(op)) {
         addCall(call, times, run);
       } else if (isa<TableByteOp, AddPageOp>(op)) {

@@ -122,6 +122,16 @@ private:
           builder.setInsertionPointToEnd(counted.getBody());
           select(*loop.getBody());
         })
+        .Case([&](zq::LayersOp loop) {
+          auto made =
+              avr::LayersOp::create(builder, op->getLoc(), loop.getLayers(), loop.getBlocks(),
+                                    loop.getColumns(), loop.getMerges(), loop.getRestarts());
+          made.addBody();
+          mapping.map(loop.getBody()->getArguments(), made.getBody()->getArguments());
+          OpBuilder::InsertionGuard guard(builder);
+          builder.setInsertionPointToEnd(made.getBody());
+          select(*loop.getBody());
+        })
         .Case([&](zq::StoreOp store) {
           comment("  store: " + ranges.at(store.getValue()).str());
           ram.store(store, numbers.at(store.getValue()), storedBytes(store.getBuffer()));
@@ -183,7 +193,8 @@ private:
     SmallVector<Byte, 4> bytes = tables.column(column, width);
     auto isInnerLoop = [&](Operation *user) { return user->getBlock() != column->getBlock(); };
     // Only a product asks for its bytes before its carry chain starts, and in this block.
-    if (llvm::any_of(column->getUsers(), isInnerLoop) ||
+    // A loop over layers reads its row in one order, so that both directions get the same table.
+    if (llvm::any_of(column->getUsers(), isInnerLoop) || isa<zq::LayersOp>(column->getParentOp()) ||
         !llvm::all_of(column->getUsers(), llvm::IsaPred<zq::MulOp>))
       for (const Byte &byte : bytes)
         emitter.fetch(byte);

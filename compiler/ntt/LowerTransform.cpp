@@ -1,6 +1,7 @@
 // Transforms as sweeps over memory.
 #include "compiler/math/Modular.h"
 #include "compiler/ntt/Butterflies.h"
+#include "compiler/ntt/LowerLooped.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -39,8 +40,13 @@ public:
       while (target.isPacked() && count < groups.size() && tile(groups[count]) == tile(groups[0]))
         ++count;
       bool isLast = closes && count == groups.size();
-      runSweep(groups.take_front(count),
-               isLast ? kernel.write.getMax() : target.type().capacity().hi);
+      Int max = isLast ? kernel.write.getMax() : target.type().capacity().hi;
+      if (count < groups.size() && groups[count].isLooped())
+        max = steadyMax(kernel);
+      if (groups.front().isLooped())
+        lowerLooped(kernel, groups.front(), isLast, nest, source, target);
+      else
+        runSweep(groups.take_front(count), max);
       groups = groups.drop_front(count);
     }
     if (permutes && !kernel.isInverse())

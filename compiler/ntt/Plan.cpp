@@ -105,7 +105,13 @@ bool isPossible(Kernel kernel, const LayerGroup &group) {
     return false;
   if (group.unroll == 0 || columnOf(basis, group).stride % group.unroll != 0)
     return false;
-  if (kernel.write.getBuffer().getType().getFormat() != zq::Format::Bits)
+  bool isPacked = kernel.write.getBuffer().getType().getFormat() == zq::Format::Bits;
+  if (group.isLooped())
+    return !isPacked && group.layers > 1 && group.unroll == 1 &&
+           llvm::all_of(llvm::seq(group.first, group.first + group.layers), [&](unsigned step) {
+             return basis.waysOf(step) == 2 && !basis.splitsTrinomial(step);
+           });
+  if (!isPacked)
     return true;
   Grid tile = tileOf(basis, group.first);
   return tile == tileOf(basis, group.first + group.layers - 1) && group.unroll <= kRow &&

@@ -18,6 +18,7 @@ struct LayerGroup {
   unsigned unroll = 1;
 
   bool operator==(const LayerGroup &) const = default;
+  [[nodiscard]] bool isLooped() const { return twiddles == Twiddles::Looped; }
 };
 
 struct Plan {
@@ -37,6 +38,9 @@ struct Plan {
   bool rereads = false;
 
   bool operator==(const Plan &) const = default;
+  [[nodiscard]] bool hasLoops() const {
+    return llvm::any_of(groups, std::mem_fn(&LayerGroup::isLooped));
+  }
 };
 
 /// Whether a function reads buffers, computes with ntt ops, and writes its first argument once.

@@ -43,7 +43,7 @@ LogicalResult onTarget(ModuleOp module, Step step) {
 
 LogicalResult allocate(func::FuncOp function) {
   auto isIndexed = [](Operation *op) -> WalkResult {
-    return failure(isa<avr::Access, avr::LoopOp, avr::LookupOp, avr::CallOp>(op));
+    return failure(isa<avr::Access, avr::LoopOp, avr::LayersOp, avr::LookupOp, avr::CallOp>(op));
   };
   if (function.walk(isIndexed).wasInterrupted())
     return function.emitError("pointers must be assigned before registers are allocated");

@@ -53,8 +53,11 @@ public:
 } // namespace
 
 std::unique_ptr<Strategy> makeMontgomery(int64_t q) {
-  return bitsOf(q) <= kTinyBits ? std::unique_ptr<Strategy>(std::make_unique<TinyMontgomery>(q))
-                                : std::make_unique<WideMontgomery>(q);
+  return bitsOf(q) <= kTinyBits ? std::make_unique<TinyMontgomery>(q) : makeMontgomeryByBytes(q);
+}
+
+std::unique_ptr<Strategy> makeMontgomeryByBytes(int64_t q) {
+  return std::make_unique<WideMontgomery>(q);
 }
 
 } // namespace nttc

@@ -33,6 +33,7 @@ std::unique_ptr<Strategy> makeStrategy(llvm::StringRef name, int64_t q) {
                      .Case("split", makeSplit)
                      .Case("barrett", makeBarrett)
                      .Case("montgomery", makeMontgomery)
+                     .Case("montgomery-bytes", makeMontgomeryByBytes)
                      .Case("lut", makeLut)
                      .Case("lut-fold", makeLutFold)
                      .Case("sams2", makeSams2);

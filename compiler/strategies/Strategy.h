@@ -60,6 +60,7 @@ int64_t negatedInverse(int64_t q, unsigned bits);
 std::unique_ptr<Strategy> makeSplit(int64_t q);
 std::unique_ptr<Strategy> makeBarrett(int64_t q);
 std::unique_ptr<Strategy> makeMontgomery(int64_t q);
+std::unique_ptr<Strategy> makeMontgomeryByBytes(int64_t q);
 std::unique_ptr<Strategy> makeLut(int64_t q);
 std::unique_ptr<Strategy> makeLutFold(int64_t q);
 std::unique_ptr<Strategy> makeSams2(int64_t q);

@@ -60,11 +60,13 @@ private:
     });
   }
 
-  /// Tries a strategy at both ends: on the leader's plan, and on the plainest.
+  /// Tries a strategy at both ends: on the leader's plan, and on the plainest and smallest.
   bool isPromising(StringRef strategy, ntt::Plan plan) {
     plan.strategy = strategy.str();
     std::vector<Trial> ends;
-    for (const ntt::Plan &end : {plan, layerByLayer(bench.kernel, {plan.strategy, plan.width})})
+    const ntt::Plan plain = layerByLayer(bench.kernel, {plan.strategy, plan.width});
+    for (const ntt::Plan &end :
+         {plan, plain, aim.spansFlash ? inLoops(bench.kernel, plain) : plain})
       if (std::optional<Trial> trial = bench.run(end, Depth::Quick))
         ends.push_back(*trial);
     keep(ends);
@@ -83,6 +85,11 @@ private:
         continue;
       keep(found);
       picks.push_back(bestFor(found, each, q));
+      // The smallest plan without a loop over layers is far faster, so it is an end as well.
+      if (auto unlooped = llvm::filter_to_vector(
+              found, [](const Trial &trial) { return !trial.plan.hasLoops(); });
+          !unlooped.empty())
+        picks.push_back(bestFor(unlooped, each, q));
       if (!each.spansStack)
         continue;
       unsigned least = std::ranges::min_element(found, {}, &Trial::stack)->stack;

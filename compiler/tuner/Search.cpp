@@ -52,10 +52,11 @@ public:
 
 private:
   /// One plan for each strategy and width that applies.
-  SmallVector<Plan> arithmetics() {
+  SmallVector<Plan> arithmetics(bool forLoops = false) {
     SmallVector<Plan> plans;
     for (const StrategyName &strategy : strategyNames())
-      if ((aim.reduction == "auto" || aim.reduction == strategy.name) &&
+      if ((aim.reduction == "auto" ? forLoops || !strategy.isForLoops
+                                   : aim.reduction == strategy.name) &&
           strategyApplies(strategy.name, ring.getQ()) && (multiplies(kernel) || plans.empty()))
         for (unsigned width : ntt::widthsFor(ring.getQ()))
           plans.push_back({strategy.name.str(), width});
@@ -273,6 +274,10 @@ private:
         if (!llvm::is_contained(explored, plan))
           exploreGroupings(plan);
     }
+    if (aim.optimizeSize || aim.spansFlash)
+      for (const Plan &plan : arithmetics(/*forLoops=*/true))
+        if (Plan looped = inLoops(kernel, plan); looped.hasLoops() && plan.width <= wordBytes)
+          attempt(looped);
   }
 
   Bench &bench;
@@ -309,6 +314,23 @@ Plan layerByLayer(ntt::Kernel kernel, Plan plan) {
   unsigned layers = kernel.transform ? kernel.basis().getLayers() : 0;
   for (unsigned layer = 0; layer < layers; ++layer)
     plan.groups.push_back({kernel.isInverse() ? layers - 1 - layer : layer});
+  return plan;
+}
+
+Plan inLoops(ntt::Kernel kernel, Plan plan) {
+  std::vector<LayerGroup> single = layerByLayer(kernel, plan).groups;
+  plan.groups.clear();
+  for (const LayerGroup &next : single) {
+    plan.groups.push_back(next);
+    if (plan.groups.size() == 1)
+      continue;
+    const LayerGroup &last = plan.groups.end()[-2];
+    LayerGroup joined{std::min(last.first, next.first), last.layers + 1, Twiddles::Looped};
+    if (ntt::isPossible(kernel, joined)) {
+      plan.groups.pop_back();
+      plan.groups.back() = joined;
+    }
+  }
   return plan;
 }
 

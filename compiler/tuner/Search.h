@@ -38,4 +38,7 @@ bool multiplies(ntt::Kernel kernel);
 /// One layer a sweep, which takes the fewest registers.
 ntt::Plan layerByLayer(ntt::Kernel kernel, ntt::Plan plan);
 
+/// The same with a loop over each run of layers that can have one, which takes the least flash.
+ntt::Plan inLoops(ntt::Kernel kernel, ntt::Plan plan);
+
 } // namespace nttc::tuner

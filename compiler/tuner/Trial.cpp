@@ -104,6 +104,10 @@ std::optional<Trial> Bench::compile(const ntt::Plan &plan, Depth depth) {
               depth};
   for (Operation &symbol : *module->getBody()) {
     auto table = dyn_cast<avr::TableOp>(symbol);
+    // The other direction may have the same twiddles, and equal tables become one.
+    if (table && !table.getPageAligned() && plan.hasLoops())
+      trial.shared[std::string(table.getBytes().begin(), table.getBytes().end())] =
+          avr::flashOf(table);
     if (table ? !table.getPageAligned() : &symbol == copy.function)
       continue;
     trial.shared[SymbolTable::getSymbolName(&symbol).str()] = avr::flashOf(&symbol);

@@ -25,7 +25,8 @@ struct Trial {
   int64_t lookupFlash = 0;
   unsigned stack = 0;
   Depth depth = Depth::Quick;
-  /// The flash of each look-up table and subroutine, which kernels share, by its name.
+  /// The flash of each look-up table and subroutine, which kernels share, by its name. A loop
+  /// over layers shares its twiddles too, by their bytes.
   std::map<std::string, int64_t> shared;
 
   [[nodiscard]] int64_t allFlash() const { return flash + lookupFlash; }

@@ -142,6 +142,10 @@ private:
     Selection selection;
     for (auto [entry, choice] : llvm::zip(entries, choices))
       selection.push_back(&bestFor(choice.trials, entry.aim, entry.kernel.ring().getQ()));
+    // Loops over layers share their tables, so their plans are chosen together.
+    auto hasLoops = [](const Trial *trial) { return trial->plan.hasLoops(); };
+    if (goal && goal.getSize() && llvm::any_of(selection, hasLoops))
+      return fastestWithin(choices, 0);
     if (flashOf(selection) <= room())
       return selection;
     for (Entry &entry : entries)

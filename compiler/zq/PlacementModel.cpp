@@ -45,6 +45,11 @@ LogicalResult PlacementModel::add(Block &block, uint64_t weight) {
 LogicalResult PlacementModel::add(Operation *op, uint64_t weight) {
   if (auto loop = dyn_cast<scf::ForOp>(op))
     return add(*loop.getBody(), weight * countOf(loop.getInductionVar()));
+  if (auto loop = dyn_cast<LayersOp>(op)) {
+    unsigned steady = stageNumber(loop.getStageAttr().getInt());
+    entryBounds[steady] = Interval{0, loop.getMax()};
+    return add(*loop.getBody(), weight * loop.getWalk().turns());
+  }
   if (auto load = dyn_cast<LoadOp>(op);
       load && !stageNumbers.contains(load.getStageAttr().getInt()))
     return load.emitError() << "reads stage " << load.getStage() << ", which has no bound yet";

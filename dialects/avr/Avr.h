@@ -1,6 +1,7 @@
 // The avr dialect. Its ops are described in the TableGen files beside this one.
 #pragma once
 
+#include "dialects/LayerWalk.h"
 #include "dialects/avr/Machine.h"
 
 #include "mlir/Bytecode/BytecodeOpInterface.h"

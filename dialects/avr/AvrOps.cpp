@@ -110,7 +110,7 @@ LogicalResult verifyAccess(Operation *op) {
     return op->emitOpError("needs one stride for each index");
   for (Value index : access.getIndices())
     if (!isa<BlockArgument>(index) ||
-        !isa<LoopOp, func::FuncOp>(index.getParentBlock()->getParentOp()))
+        !isa<LoopOp, LayersOp, func::FuncOp>(index.getParentBlock()->getParentOp()))
       return op->emitOpError("takes only indices of loops and of the function");
   return success();
 }
@@ -127,9 +127,13 @@ LogicalResult ReadFlashOp::verifySymbolUses(SymbolTableCollection &symbols) {
     return failure();
   int64_t first = getOffset();
   int64_t last = getOffset();
-  for (auto [index, stride] : llvm::zip(getIndices(), getStrides()))
-    if (auto loop = dyn_cast<LoopOp>(index.getParentBlock()->getParentOp()))
+  for (auto [index, stride] : llvm::zip(getIndices(), getStrides())) {
+    Operation *owner = index.getParentBlock()->getParentOp();
+    if (auto loop = dyn_cast<LoopOp>(owner))
       (stride < 0 ? first : last) += stride * (loop.getCount() - 1);
+    else if (auto layers = dyn_cast<LayersOp>(owner))
+      (stride < 0 ? first : last) += stride * (layers.getWalk().rows() - 1);
+  }
   if (first < 0 || last >= static_cast<int64_t>(table.getBytes().size()))
     return emitOpError("reads outside its table");
   return success();
@@ -176,6 +180,32 @@ void LoopOp::build(OpBuilder &builder, OperationState &state, unsigned count) {
 LogicalResult LoopOp::verify() {
   if (getBody()->getNumArguments() != 1 || !getIndex().getType().isIndex())
     return emitOpError("needs a body with one index argument");
+  return success();
+}
+
+LogicalResult LayersOp::verifyRegions() {
+  if (failed(verifyWalk()))
+    return failure();
+  DenseSet<std::pair<Value, int64_t>> buffers;
+  DenseSet<Value> sides;
+  for (Operation &op : *getBody()) {
+    if (isa<LoopOp, CallOp, OffsetOp>(op))
+      return op.emitOpError("cannot be in a loop over layers");
+    auto access = dyn_cast<Access>(op);
+    if (!access)
+      continue;
+    const OperandRange indices = access.getIndices();
+    if (indices.size() != 1 || indices[0].getParentBlock() != getBody() ||
+        access.getStrides()[0] <= 0 ||
+        isa<ReadFlashOp>(op) != (indices[0] == getIndex(LayerWalk::Row)))
+      return op.emitOpError("must step through RAM by an element, or through flash by the row");
+    if (isa<ReadFlashOp>(op))
+      continue;
+    buffers.insert({op.getOperand(isa<WriteOp>(op) ? 1 : 0), access.getStrides()[0]});
+    sides.insert(indices[0]);
+  }
+  if (buffers.size() != 1 || sides.size() != 2)
+    return emitOpError("must reach both elements of a pair, in one buffer with one stride");
   return success();
 }
 

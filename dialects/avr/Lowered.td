@@ -139,7 +139,8 @@ def RepeatOp : AvrOp<"repeat", [SingleBlock, ClobbersCarry]> {
   let description = [{
     Its `test` is on the first bytes that it carries: a counter of one or two bytes, which it
     decrements, or the low byte of a pointer that ends at `table` + `end`. `regs` holds the register
-    of each carried byte.
+    of each carried byte. In a nest whose counts vary, each loop has the `total` of its turns in one
+    call of the function, and `count` is their mean.
 
     ```
     %r = avr.repeat 64 counter(%sixty_four) {
@@ -150,7 +151,7 @@ def RepeatOp : AvrOp<"repeat", [SingleBlock, ClobbersCarry]> {
   }];
   let arguments = (ins Variadic<Byte>:$inits, Ranged<1, 65535>:$count, LoopTestAttr:$test,
                        OptionalAttr<FlatSymbolRefAttr>:$table, OptionalAttr<SI32Attr>:$end,
-                       OptionalAttr<ReachAttr>:$reach);
+                       OptionalAttr<ReachAttr>:$reach, OptionalAttr<I32Attr>:$total);
   let results = (outs Variadic<Byte>:$finals);
   let regions = (region SizedRegion<1>:$region);
   let assemblyFormat = "$count $test `` `(` $inits `)` $region attr-dict `:` type($finals)";

@@ -2,6 +2,7 @@
 #ifndef NTTC_AVR_STRUCTURE_TD
 #define NTTC_AVR_STRUCTURE_TD
 
+include "dialects/LayerWalk.td"
 include "dialects/avr/AvrBase.td"
 include "mlir/IR/SymbolInterfaces.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
@@ -91,6 +92,21 @@ def LoopOp : AvrOp<"loop", [NoTerminator, SingleBlock, ClobbersCarry]> {
   let assemblyFormat = "$count $region attr-dict";
   let extraClassDeclaration = "::mlir::Value getIndex() { return getBody()->getArgument(0); }";
   let hasVerifier = 1;
+}
+
+def LayersOp : AvrOp<"layers", [NoTerminator, SingleBlock, ClobbersCarry,
+                                HasParent<"::mlir::func::FuncOp">]> {
+  let summary = "Runs its body for every butterfly of some layers";
+  let description = [{
+    The body reads and writes one buffer at `%low` and `%high`, and reads tables at `%row`.
+
+    `avr.layers 8 from 1 x 128 { ^bb0(%low: index, %high: index, %row: index): ... }`
+  }];
+  let arguments = LayerWalkAttrs;
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = LayerWalkFormat # "$region attr-dict";
+  let extraClassDeclaration = LayerWalkMethods;
+  let hasRegionVerifier = 1;
 }
 
 def CommentOp : AvrOp<"comment"> {

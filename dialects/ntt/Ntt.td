@@ -30,7 +30,9 @@ def Ntt_Twiddles : Ntt_Enum<"Twiddles", "how a sweep gets its twiddles", [
     // Read again for each group of butterflies, which needs few registers.
     I32EnumAttrCase<"Streamed", 1, "streamed">,
     // Each block has its own code, with its twiddles as constants.
-    I32EnumAttrCase<"Inlined", 2, "inlined">]> {
+    I32EnumAttrCase<"Inlined", 2, "inlined">,
+    // The layers are the turns of a loop, each a sweep of its own, and have one table.
+    I32EnumAttrCase<"Looped", 3, "looped">]> {
   let genSpecializedAttr = 0;
 }
 

@@ -14,12 +14,15 @@ struct StrategyName {
   /// It applies to every q of at most this many bits.
   unsigned maxBits;
   bool takesEvenQ = false;
+  /// Its one merit is a small table, so `auto` tries it only in a loop over layers.
+  bool isForLoops = false;
 };
 
 inline llvm::ArrayRef<StrategyName> strategyNames() {
   static constexpr auto kNames = std::to_array<StrategyName>({{"split", 31},
                                                               {"barrett", 31, true},
                                                               {"montgomery", 31},
+                                                              {"montgomery-bytes", 14, false, true},
                                                               {"lut", 14},
                                                               {"lut-fold", 14},
                                                               {"sams2", 14}});

@@ -151,6 +151,9 @@ int64_t countOf(Value index) {
     return plain ? getConstantIntValue(loop.getUpperBound()).value_or(0) : 0;
   }
   auto argument = dyn_cast<BlockArgument>(index);
+  if (auto loop = argument ? dyn_cast<LayersOp>(argument.getOwner()->getParentOp()) : nullptr)
+    return argument.getArgNumber() == LayerWalk::Row ? loop.getWalk().rows()
+                                                     : loop.getWalk().elements();
   auto function =
       argument ? dyn_cast<FunctionOpInterface>(argument.getOwner()->getParentOp()) : nullptr;
   auto count = function
@@ -210,6 +213,17 @@ LogicalResult CopyOp::verify() {
                                         getSourceOffsetAttr().getInt(), count)) &&
                  succeeded(verifyAccess(*this, target, getIndices(), getTargetStrides(),
                                         getTargetOffsetAttr().getInt(), count)));
+}
+
+LogicalResult LayersOp::verify() {
+  BufferType type = getBuffer().getType();
+  if (failed(verifyWalk()))
+    return failure();
+  if (getWalk().elements() != type.getCount() || type.getFormat() == Format::Bits)
+    return emitOpError("must cover a buffer that is not packed");
+  if (!type.capacity().contains({0, getMax()}))
+    return emitOpError("allows more than an element holds");
+  return success();
 }
 
 static LogicalResult verifyEntries(Operation *op, ArrayRef<int64_t> values) {

@@ -1,6 +1,7 @@
 // The zq dialect. Zq.td describes it.
 #pragma once
 
+#include "dialects/LayerWalk.h"
 #include "dialects/zq/Interval.h"
 
 #include "mlir/Bytecode/BytecodeOpInterface.h"
@@ -43,8 +44,8 @@ mlir::LogicalResult verifyKnown(mlir::Operation *op, mlir::NamedAttribute attrib
 
 mlir::Value makeConstant(mlir::OpBuilder &builder, mlir::Location location, Int value);
 
-/// How many values an index takes. It belongs to an `scf.for` from 0 in steps of 1, or is an
-/// argument with `zq.count`; for any other, zero.
+/// How many values an index takes. It belongs to an `scf.for` from 0 in steps of 1 or to a
+/// `zq.layers`, or is an argument with `zq.count`; for any other, zero.
 int64_t countOf(mlir::Value index);
 
 } // namespace nttc::zq

@@ -1,3 +1,4 @@
+include "dialects/LayerWalk.td"
 include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/EnumAttr.td"
 include "mlir/IR/OpBase.td"
@@ -172,6 +173,26 @@ def Zq_SweepOp : Zq_Op<"sweep"> {
   let summary = "Starts a sweep over memory, for the listing and the profile";
   let arguments = (ins StrAttr:$title, I64Attr:$butterflies, I64Attr:$coefficients);
   let assemblyFormat = "$title `butterflies` $butterflies `coefficients` $coefficients attr-dict";
+}
+
+def Zq_LayersOp : Zq_Op<"layers", [NoTerminator, SingleBlock]> {
+  let summary = "One loop over every butterfly of some layers, which work on a buffer in place";
+  let description = [{
+    The body gets the two elements of a pair, and the row of their block. On entry each element must
+    lie in [0, max]. It then counts as of `stage`, a new one with that bound, which the body keeps.
+
+        zq.layers 8 from 1 x 128 on %a stage 1 max 65535 : <256 x words 2> {
+        ^bb0(%low: index, %high: index, %row: index):
+          ...
+        }
+  }];
+  let arguments = !con((ins Zq_Buffer:$buffer, I64Attr:$stage, I64Attr:$max), LayerWalkAttrs);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = LayerWalkFormat # [{
+    `on` $buffer `stage` $stage `max` $max `:` type($buffer) $region attr-dict
+  }];
+  let extraClassDeclaration = LayerWalkMethods;
+  let hasVerifier = 1;
 }
 
 // Values known at compile time

@@ -49,6 +49,12 @@ def without_peers(rows: Sequence[Figure]) -> Table:
     return header[:shown], [row[:shown] for row in cells]
 
 
+def smallest() -> Table:
+    header, rows = without_peers(figures.SMALLEST)
+    both = [figure.report.flash_bytes for figure in figures.SMALLEST]
+    return [*header, "flash of both"], [[*row, size] for row, size in zip(rows, both, strict=True)]
+
+
 def multiplications() -> Table:
     rows: list[list[Cell]] = []
     for reduction, (peer, published) in figures.MULTIPLICATIONS.items():
@@ -145,6 +151,7 @@ SECTIONS: dict[str, Callable[[], Table]] = {
     "Public assembly": lambda: comparison(figures.ASSEMBLY),
     "Other strategies and layouts": lambda: comparison(figures.STRATEGIES + figures.LAYOUTS),
     "Other primes": lambda: without_peers(figures.OTHER_PRIMES),
+    "The smallest transforms": smallest,
     "One multiplication": multiplications,
     "Ring-LWE": lambda: comparison(figures.RING_LWE),
     "ML-KEM": lambda: comparison(figures.ML_KEM),

@@ -58,6 +58,8 @@ SEO_2017, SEO_2020 = "Seo et al. 2017, quoted", "Seo et al. 2020, quoted"
 KYBER_AVR, POLYMUL = "Kyber-on-AVR", "PolyMul"
 
 LAZY = "output=lazy"
+SMALL_NTT = f'{LAZY} exports=["ntt"] budget.flash=1154'
+SMALLEST_PAIR = 'optimize=size exports=["ntt","intt"]'
 XMEGA = "mcu=atxmega128a1 scheme.prng=aes128-hw"
 
 PAPERS = [
@@ -76,7 +78,13 @@ ASSEMBLY = [
     Figure("ml-kem-ring", "", "intt", 67_783, KYBER_AVR, 48_400),
     Figure("ml-dsa-ring", "", "intt", 243_113, POLYMUL, 173_600),
     Figure("ml-kem-ring", "", "mul_ntt", 26_732, f"{POLYMUL}, quoted", 26_700),
-    Figure("ml-kem-ring", f"{LAZY} optimize=size", "ntt", 59_995, POLYMUL, 59_994),
+    Figure("ml-kem-ring", SMALL_NTT, "ntt", 59_995, POLYMUL, 52_393),
+]
+
+SMALLEST = [
+    Figure(spec, SMALLEST_PAIR, function, None, "", 200_000)
+    for spec in ("ml-kem-ring", "paper-256", "paper-512", "ml-dsa-ring")
+    for function in ("ntt", "intt")
 ]
 
 STRATEGIES = [

@@ -55,7 +55,14 @@ def test_planar_stays_close_to_word(spec):
 
 
 def test_the_small_transform():
-    assert measure("ml-kem-ring", "output=lazy optimize=size").functions["ntt"].flash_bytes <= 1540
+    assert measure("ml-kem-ring", figures.SMALL_NTT).functions["ntt"].flash_bytes <= 1154
+
+
+def test_both_transforms_fit_a_bootloader():
+    report = measure("paper-512", figures.SMALLEST_PAIR)
+    assert report.failures == []
+    assert report.flash_bytes <= 2600
+    assert max(report.functions[name].cycles for name in ("ntt", "intt")) <= 200_000
 
 
 @pytest.mark.parametrize("spec", PAPER_RINGS)

@@ -21,6 +21,7 @@ RING_LWE = {"kind": "ring-lwe", "s": 11.31, "drop_bits": 7}
 SPECS = {
     "functions": {"n": 32, "q": 7681, "functions": FUNCTIONS, "optimize": "size"},
     "lookups": {"n": 32, "q": 12289, "reduction": "lut", "mcu": "atmega2560", "tables": "far"},
+    "looped": {"n": 64, "q": 12289, "optimize": "size", "exports": ["ntt", "intt"]},
     "packed": {"n": 64, "q": 3329, "layout": "packed", "mcu": "atxmega128a1", "tables": "far"},
     "wide": {"n": 32, "q": 8380417, "layout": "planar", "order": "natural", "mcu": "atmega4809"},
     "chunks": {"n": 32, "q": 7681, "layout": "packed", "mcu": "atmega328p", "scheme": RING_LWE},

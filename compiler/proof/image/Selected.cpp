@@ -167,6 +167,15 @@ private:
             run(*loop.getBody());
           }
         })
+        .Case([&](LayersOp loop) {
+          std::ignore = loop.getWalk().all([&](unsigned low, unsigned high, unsigned row) {
+            values[loop.getIndex(LayerWalk::Low)] = low;
+            values[loop.getIndex(LayerWalk::High)] = high;
+            values[loop.getIndex(LayerWalk::Row)] = row;
+            run(*loop.getBody());
+            return problem.empty();
+          });
+        })
         .Case([&](CallOp inner) { runCall(inner); })
         .Default([&](mlir::Operation *) { known = false; });
     return known;

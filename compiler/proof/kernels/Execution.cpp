@@ -34,8 +34,8 @@ LogicalResult Execution::prepare(Operation *op) {
   if (auto loop = dyn_cast<scf::ForOp>(op);
       loop && zq::countOf(loop.getInductionVar()) > 0 && loop.getNumResults() == 0)
     return success();
-  if (isa<zq::StoreOp, zq::ScratchOp, zq::SweepOp, arith::ConstantOp, scf::YieldOp, func::ReturnOp>(
-          op))
+  if (isa<zq::LayersOp, zq::StoreOp, zq::ScratchOp, zq::SweepOp, arith::ConstantOp, scf::YieldOp,
+          func::ReturnOp>(op))
     return success();
   if (!isa<zq::LoadOp, zq::ConstantOp, zq::ColumnOp, zq::AddOp, zq::SubOp, zq::MulOp,
            zq::RoutineOp>(op))
@@ -178,6 +178,14 @@ LogicalResult Execution::execute(Operation *op) {
         Value index = loop.getInductionVar();
         return success(llvm::all_of(llvm::seq(zq::countOf(index)), [&](int64_t iteration) {
           numbers[index] = iteration;
+          return succeeded(execute(*loop.getBody()));
+        }));
+      })
+      .Case([&](zq::LayersOp loop) {
+        return success(loop.getWalk().all([&](unsigned low, unsigned high, unsigned row) {
+          for (auto [index, number] :
+               llvm::zip(loop.getBody()->getArguments(), std::array{low, high, row}))
+            numbers[index] = number;
           return succeeded(execute(*loop.getBody()));
         }));
       })

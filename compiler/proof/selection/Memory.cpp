@@ -87,7 +87,7 @@ bool Memory::staysZero(TypedValue<zq::BufferType> buffer, unsigned from) {
   auto keepsZero = [&](Operation *user) {
     auto store = dyn_cast<zq::StoreOp>(user);
     return store ? allowed.contains(*recordedRange(sourceOf(store.getValue()).getDefiningOp()))
-                 : isa<zq::LoadOp>(user);
+                 : isa<zq::LoadOp, zq::LayersOp>(user);
   };
   std::optional<Range> entry = entryRange(buffer);
   return entry && allowed.contains(*entry) && llvm::all_of(buffer.getUsers(), keepsZero) &&

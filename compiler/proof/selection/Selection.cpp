@@ -78,7 +78,7 @@ private:
 
   LogicalResult compare(Operation *op) {
     return llvm::TypeSwitch<Operation *, LogicalResult>(op)
-        .Case<avr::LoopOp, avr::FrameOp, avr::CallOp, avr::ReadFlashOp, DigitsOp>(
+        .Case<avr::LoopOp, avr::LayersOp, avr::FrameOp, avr::CallOp, avr::ReadFlashOp, DigitsOp>(
             [&](auto known) { return check(known); })
         .Case([&](avr::ReadOp read) {
           bytes.bind(read, memory.read(addressOf(read)));
@@ -110,6 +110,14 @@ private:
     if (!old || old.getNumResults() != 0 || zq::countOf(old.getInductionVar()) != loop.getCount())
       return refuse(loop) << "a loop of " << loop.getCount() << " stands for something else";
     original.map(loop.getIndex(), old.getInductionVar());
+    return failure(failed(memory.settle(loop)) || failed(compare(*old.getBody(), *loop.getBody())));
+  }
+
+  LogicalResult check(avr::LayersOp loop) {
+    auto old = dyn_cast_if_present<zq::LayersOp>(advance());
+    if (!old || old.getWalk() != loop.getWalk())
+      return refuse(loop) << "a loop over layers stands for something else";
+    original.map(loop.getBody()->getArguments(), old.getBody()->getArguments());
     return failure(failed(memory.settle(loop)) || failed(compare(*old.getBody(), *loop.getBody())));
   }
 

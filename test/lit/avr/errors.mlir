@@ -130,3 +130,24 @@ func.func @call(%p: !avr.address) {
   avr.call @call(%p, %p)
   return
 }
+
+// -----
+
+func.func @row_in_ram(%a: !avr.address) {
+  avr.layers 2 from 1 x 2 { ^bb0(%low: index, %high: index, %row: index):
+    // expected-error @below {{must step through RAM by an element, or through flash by the row}}
+    %x = avr.read %a[%row] strides [2] offset 0
+  }
+  return
+}
+
+// -----
+
+func.func @two_buffers(%a: !avr.address, %b: !avr.address) {
+  // expected-error @below {{must reach both elements of a pair, in one buffer with one stride}}
+  avr.layers 2 from 1 x 2 { ^bb0(%low: index, %high: index, %row: index):
+    %x = avr.read %a[%low] strides [2] offset 0
+    avr.write %x, %b[%high] strides [2] offset 0
+  }
+  return
+}

@@ -1,5 +1,5 @@
 // RUN: nttc-opt %s --split-input-file --ntt-tune | FileCheck %s
-// For speed, layers are merged. For size, they are not.
+// For speed, layers are merged. For size, they are the turns of a loop.
 
 // CHECK-LABEL: @fast
 // CHECK-SAME: ntt.plan = [#ntt.sweep<layers = {{[23]}}
@@ -15,8 +15,8 @@ func.func @fast(%a: !zq.buffer<32 x words 2> {zq.range = #zq.range<0, 1152>}) {
 
 // -----
 // CHECK-LABEL: @small
-// CHECK-NOT: layers = {{[23]}}
-// CHECK: ntt.read
+// CHECK-SAME: ntt.plan = [#ntt.sweep<layers = 5, twiddles = looped>]
+// CHECK-SAME: strategy = "montgomery-bytes"
 #ring = #ntt.ring<n = 32, q = 1153>
 #transform = #ntt.transform<#ring, root = 43, layers = 5>
 module attributes {ntt.goal = #ntt.goal<reduction = "auto", size = true, bytesPerCycle = 16>} {
