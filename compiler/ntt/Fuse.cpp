@@ -1,6 +1,7 @@
+// Cuts a function into steps, and finds a buffer for what each of them leaves.
 #include "compiler/ntt/Passes.h"
+#include "compiler/ntt/Steps.h"
 
-#include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
@@ -8,63 +9,84 @@ using namespace mlir;
 namespace nttc::ntt {
 namespace {
 
+/// Beyond this, a sum of many products of blocks is too much code for one kernel.
+constexpr unsigned kLargestSummedBlock = 4;
+
 bool isTransform(Value value) { return isa<ForwardOp, InverseOp>(value.getDefiningOp()); }
 
-Interval argumentRange(func::FuncOp function, unsigned number) {
-  auto range = function.getArgAttrOfType<zq::RangeAttr>(number, zq::kRangeAttr);
-  return range ? range.getValue()
-               : cast<zq::BufferType>(function.getArgument(number).getType()).capacity();
-}
+/// Whether it shares its kernel with no pointwise op.
+bool standsAlone(Value value) { return isTransform(value) || value.getDefiningOp<ResizeOp>(); }
 
-/// Where a polynomial is kept, and its bounds there.
-struct Home {
-  Value buffer;
-  Interval range;
-};
+RingAttr ringOf(Value value) { return cast<PolyType>(value.getType()).getRing(); }
 
 /// Turns one function into calls of kernels. A polynomial gets a home when it must: before and
 /// after a transform, and where an expression has more operands than one kernel should take.
 class Fuser {
 public:
-  Fuser(func::FuncOp function, WriteOp write, zq::BufferType temporary, Fusion fusion)
-      : function(function), module(function->getParentOfType<ModuleOp>()), write(write),
-        result(write.getBuffer()), temporary(temporary), builder(function.front().getTerminator()),
+  Fuser(func::FuncOp function, zq::BufferType layout, Fusion fusion)
+      : function(function), steps(function), writes(function.getOps<WriteOp>()), layout(layout),
         maxOperands(fusion.frugal ? 3 : 4), maxTemporaries(fusion.frugal ? 1 : 2),
         sharesTransforms(fusion.sharesTransforms) {
     for (ReadOp read : function.getOps<ReadOp>())
       homes[read] = {read.getBuffer(),
-                     argumentRange(function, cast<BlockArgument>(read.getBuffer()).getArgNumber())};
+                     argumentRange(function, cast<BlockArgument>(read.getBuffer()).getArgNumber()),
+                     read.getElement()};
   }
 
   void run() {
-    Value root = write.getValue();
-    if (isKernelAlready(root))
+    if (isKernelAlready())
       return;
-    prepare(root);
-    if (Home home = homes.lookup(root); home.buffer != result || home.range.hi > write.getMax())
-      compute(root, result, write.getMax());
+    for (; !writes.empty(); writes.erase(writes.begin())) {
+      prepare(root());
+      Home home = homes.lookup(root());
+      if (home.buffer != result() || home.range.hi > writes.front().getMax())
+        compute(root(), result(), writes.front().getMax(), writes.front());
+    }
     for (Operation &op : llvm::make_early_inc_range(llvm::reverse(function.front())))
       if (isa<NttDialect>(op.getDialect()))
         op.erase();
   }
 
 private:
-  bool isKernelAlready(Value root) {
+  Value root() { return writes.front().getValue(); }
+  TypedValue<zq::BufferType> result() { return writes.front().getBuffer(); }
+
+  bool isKernelAlready() {
     std::optional<Kernel> kernel = Kernel::match(function);
     if (!kernel)
       return false;
+    if (isa<IndexType>(function.getArgumentTypes().back()))
+      return true;
     if (!kernel->transform)
-      return isa<IndexType>(function.getArgumentTypes().back()) ||
-             sources(root).size() <= maxOperands;
-    Value input = kernel->transform->getOperand(0);
-    return homes.at(input).buffer == result || (result.getType() == temporary && isNarrow(input));
+      return !awaitsStep(root()) && embedsOnlyReads() && pointersOf(root()) <= maxOperands;
+    Value input = stored(kernel->transform->getOperand(0));
+    Home from = homes.lookup(input);
+    return from.buffer == result() ||
+           (result().getType() == temporaryFor(root()) && readsInPassing(root(), input) &&
+            from.type() == from.buffer.getType());
   }
 
-  /// Whether a transform of its own, with a cheaper first layer, is worth its flash.
-  bool isNarrow(Value input) {
-    auto read = input.getDefiningOp<ReadOp>();
-    return read && read.getBuffer().getType().getFormat() == zq::Format::Signed &&
-           temporary.getFormat() != zq::Format::Bits && !sharesTransforms;
+  bool embedsOnlyReads() {
+    return llvm::all_of(function.getOps<EmbedOp>(), [&](EmbedOp embed) { return canSee(embed); });
+  }
+
+  /// The spec's layout where that suits the ring, and otherwise plain words.
+  zq::BufferType temporaryFor(Value value) {
+    RingAttr ring = ringOf(value);
+    unsigned wordBytes = bytesOf(ring.getQ()) <= 2 ? 2 : 4;
+    unsigned size = layout.getFormat() == zq::Format::Bits ? bitsOf(ring.getQ()) : wordBytes;
+    if (layout.getCount() == ring.getN() && layout.getSize() == size)
+      return layout;
+    return zq::BufferType::get(ring.getContext(), ring.getN(), zq::Format::Words, wordBytes);
+  }
+
+  /// How lazy `value` may be in a temporary.
+  Int limitOf(Value value) {
+    zq::BufferType type = temporaryFor(value);
+    auto seesResidues = [](Operation *user) { return isa<EmbedOp>(user); };
+    if (type.getFormat() == zq::Format::Bits || llvm::any_of(value.getUsers(), seesResidues))
+      return ringOf(value).getQ() - 1;
+    return type.capacity().hi;
   }
 
   /// The polynomials with homes from which `value` is computed, not looking through `except`.
@@ -84,41 +106,77 @@ private:
     return found;
   }
 
+  /// The elements of a row share one pointer.
+  size_t pointersOf(Value value) {
+    TransformAttr basis = cast<PolyType>(value.getType()).getTransform();
+    bool sharesRows = !basis || basis.blockSize() <= kLargestSummedBlock;
+    DenseSet<Value> distinct;
+    for (Value source : sources(value))
+      distinct.insert(sharesRows ? homes.at(source).buffer : source);
+    return distinct.size();
+  }
+
   size_t temporariesOf(Value value) {
     return llvm::count_if(sources(value),
                           [](Value source) { return !source.getDefiningOp<ReadOp>(); });
   }
 
-  bool awaitsTransform(Value value) {
+  bool awaitsStep(Value value) {
     if (homes.contains(value))
       return false;
-    return isTransform(value) ||
-           llvm::any_of(value.getDefiningOp()->getOperands(),
-                        [&](Value operand) { return awaitsTransform(operand); });
+    return standsAlone(value) || llvm::any_of(value.getDefiningOp()->getOperands(),
+                                              [&](Value operand) { return awaitsStep(operand); });
   }
 
-  /// A buffer that nothing needs once `value` exists.
-  Value freeBuffer(Value value, Value preferred = {}) {
-    if (value == write.getValue() && result.getType() == temporary)
-      return result;
+  /// The buffers that are still read once `value` exists.
+  DenseSet<Value> neededAfter(Value value) {
     DenseSet<Value> needed;
-    for (Value source : sources(write.getValue(), value)) {
-      Value buffer = homes.at(source).buffer;
-      needed.insert(buffer);
-      // The caller may pass one object as this argument and as the result.
-      if (isa<BlockArgument>(buffer) && buffer.getType() == result.getType())
-        needed.insert(result);
+    for (WriteOp write : writes) {
+      for (Value source : sources(write.getValue(), value)) {
+        const Home &home = homes.at(source);
+        needed.insert(home.buffer);
+        // The caller may pass one object as this argument and as the result.
+        if (isa<BlockArgument>(home.buffer) && home.type() == result().getType() &&
+            isa<BlockArgument>(result()))
+          needed.insert(result());
+      }
     }
-    SmallVector<Value> candidates(temporaries);
-    if (result.getType() == temporary)
-      candidates.insert(candidates.begin(), result);
-    if (llvm::is_contained(candidates, preferred))
-      candidates.insert(candidates.begin(), preferred);
+    return needed;
+  }
+
+  /// A buffer for `value`: if it can be, one that it is computed from, which spares a pointer.
+  Value freeBuffer(Value value, bool inPlace = true) {
+    zq::BufferType type = temporaryFor(value);
+    DenseSet<Value> needed = neededAfter(inPlace ? value : Value());
+    SmallVector<Value> candidates;
+    if (value == root())
+      candidates.push_back(result());
+    for (Value source : sources(value))
+      if (Value buffer = homes.at(source).buffer;
+          buffer == result() || llvm::is_contained(temporaries, buffer))
+        candidates.push_back(buffer);
+    candidates.push_back(result());
+    llvm::append_range(candidates, temporaries);
     for (Value candidate : candidates)
-      if (!needed.contains(candidate))
+      if (candidate.getType() == type && !needed.contains(candidate))
         return candidate;
     OpBuilder entry = OpBuilder::atBlockBegin(&function.front());
-    return temporaries.emplace_back(zq::ScratchOp::create(entry, function.getLoc(), temporary));
+    return temporaries.emplace_back(zq::ScratchOp::create(entry, function.getLoc(), type));
+  }
+
+  /// Whether the operand's integers are at hand: in the window, or in [0, q).
+  bool canSee(EmbedOp embed) {
+    Home home = homes.lookup(embed.getValue());
+    Interval residues{0, ringOf(embed.getValue()).getQ() - 1};
+    return home.buffer && (embed.keeps(home.range) || residues.contains(home.range));
+  }
+
+  /// Looks through a change of q that leaves the stored integers as they are.
+  Value stored(Value value) {
+    auto embed = value.getDefiningOp<EmbedOp>();
+    bool isFree = embed && !homes.contains(value) && canSee(embed) &&
+                  embed.keeps(homes.at(embed.getValue()).range);
+    return isFree ? embed.getValue() : value;
   }
 
   /// Gives homes to enough of what `value` depends on that one kernel can compute it.
@@ -127,143 +185,144 @@ private:
       return;
     Operation *op = value.getDefiningOp();
     if (isTransform(value))
-      return transform(op);
+      return transform(value, op);
+    if (isScaledInverse(value))
+      return transform(value, op->getOperand(0).getDefiningOp());
     for (auto [number, operand] : llvm::enumerate(op->getOperands())) {
       Value earlier = op->getOperand(0);
-      if (number == 1 && temporariesOf(earlier) >= maxTemporaries && awaitsTransform(operand))
+      if (number == 1 && temporariesOf(earlier) >= maxTemporaries && awaitsStep(operand))
         settle(earlier);
       prepare(operand);
     }
+    if (auto embed = dyn_cast<EmbedOp>(op); embed && !canSee(embed))
+      compute(embed.getValue(), freeBuffer(embed.getValue()), limitOf(embed.getValue()));
+    if (auto resize = dyn_cast<ResizeOp>(op)) {
+      if (!resize.getValue().getDefiningOp<EmbedOp>())
+        settle(resize.getValue());
+      return compute(value, freeBuffer(value, false), maxOf(value));
+    }
     for (Value operand : op->getOperands())
-      if (sources(value).size() > maxOperands && sources(operand).size() > 1)
+      if (pointersOf(value) > maxOperands && sources(operand).size() > 1)
         settle(operand);
   }
 
   void settle(Value value) {
     if (!homes.contains(value))
-      compute(value, freeBuffer(value),
-              temporary.getFormat() == zq::Format::Bits
-                  ? modulus() - 1
-                  : static_cast<int64_t>(temporary.capacity().hi));
+      compute(value, freeBuffer(value), limitOf(value));
   }
 
-  void transform(Operation *op) {
-    Value input = op->getOperand(0);
-    Value output = op->getResult(0);
-    prepare(input);
+  Int maxOf(Value value) {
+    Int limit = limitOf(value);
+    return value == root() ? std::min<Int>(limit, writes.front().getMax()) : limit;
+  }
+
+  /// An inverse takes a factor into its own scaling, but then cannot be one that the module has.
+  bool isScaledInverse(Value value) {
+    auto scale = value.getDefiningOp<ScaleOp>();
+    auto inverse = scale ? scale.getValue().getDefiningOp<InverseOp>() : nullptr;
+    return inverse && inverse->hasOneUse() &&
+           !(sharesTransforms &&
+             steps.findTransform(inverse, inverse.getValue(), temporaryFor(value), limitOf(value)));
+  }
+
+  /// Whether the first sweep of a forward transform should read `input` where it lies. That saves
+  /// a copy, which is not worth a second kernel. Signed bytes also make its first layer cheaper.
+  bool readsInPassing(Value value, Value input) {
     Home from = homes.lookup(input);
-    Value target = freeBuffer(output, from.buffer);
-    Int limit = output == write.getValue() ? write.getMax() : temporary.capacity().hi;
-    bool narrow = isNarrow(input);
-    Kernel kernel = transformKernel(op, narrow ? from : Home{}, limit);
-    Interval accepted = argumentRange(kernel.function, narrow ? 1 : 0);
-    if (!narrow && (from.buffer != target || !accepted.contains(from.range))) {
-      compute(input, target, static_cast<int64_t>(accepted.hi));
-      // The transform overwrites this copy, so others must still look where they did before.
-      if (from.buffer)
-        homes[input] = from;
-      else
-        homes.erase(input);
-    }
-    SmallVector<Value> operands{target};
-    if (narrow)
-      operands.push_back(from.buffer);
-    func::CallOp::create(builder, op->getLoc(), kernel.function, operands);
-    homes[output] = {target, {0, kernel.write.getMax()}};
+    auto forward = value.getDefiningOp<ForwardOp>();
+    zq::BufferType target = temporaryFor(value);
+    if (!forward || !from.buffer || sharesTransforms || target.getFormat() == zq::Format::Bits ||
+        from.type().getFormat() == zq::Format::Bits)
+      return false;
+    return (from.type().getFormat() == zq::Format::Signed && from.type().getSize() == 1) ||
+           !steps.findTransform(value, forward.getValue(), target, limitOf(value));
   }
 
-  /// A transform that the module has, or else a new one. It works in place unless given `source`.
-  Kernel transformKernel(Operation *op, Home source, Int limit) {
-    SmallVector<Type> types{temporary};
-    if (source.buffer)
-      types.push_back(source.buffer.getType());
-    for (auto other : module.getOps<func::FuncOp>()) {
-      std::optional<Kernel> kernel = Kernel::match(other);
-      if (kernel && kernel->transform && kernel->transform->getName() == op->getName() &&
-          kernel->write.getValue().getType() == op->getResult(0).getType() &&
-          other.getArgumentTypes() == ArrayRef(types) && kernel->write.getMax() <= limit &&
-          (!source.buffer || argumentRange(other, 1).contains(source.range)))
-        return *kernel;
-    }
-    func::FuncOp callee = newKernel(types);
-    OpBuilder inside = OpBuilder::atBlockEnd(&callee.front());
-    IRMapping mapping;
-    mapping.map(op->getOperand(0), read(inside, callee.getArguments().back(), op->getOperand(0),
-                                        source.buffer ? source.range : Interval{0, modulus() - 1}));
-    Operation *copy = inside.clone(*op, mapping);
-    bool packed = temporary.getFormat() == zq::Format::Bits;
-    return {callee, finish(inside, callee, copy->getResult(0), packed ? modulus() - 1 : limit),
-            copy};
+  /// `value` is the result of `op`, or a multiple of it.
+  void transform(Value value, Operation *op) {
+    Value input = op->getOperand(0);
+    prepare(input);
+    Value target = freeBuffer(value);
+    Int max = maxOf(value);
+    auto forward = dyn_cast<ForwardOp>(op);
+    if (forward && forward.getMax())
+      max = std::min<Int>(max, forward.getMaxAttr().getInt());
+    auto type = cast<zq::BufferType>(target.getType());
+    Home from = homes.lookup(stored(input));
+    if (from.buffer != target && readsInPassing(value, stored(input)))
+      return run(value, stored(input), from,
+                 steps.findTransform(value, stored(input), type, max, from), target, max);
+
+    Home inPlace{target, {0, ringOf(value).getQ() - 1}};
+    if (auto inverse = dyn_cast<InverseOp>(op); inverse && inverse.getMax())
+      inPlace.range.hi = std::min<Int>(limitOf(input), inverse.getMaxAttr().getInt());
+    from = homes.lookup(input);
+    std::optional<Kernel> kernel = steps.findTransform(value, input, type, max);
+    if (!kernel && forward && !sharesTransforms && type.getFormat() != zq::Format::Bits)
+      kernel = steps.findTransform(value, input, type, max, inPlace);
+    if (kernel)
+      inPlace.range = argumentRange(kernel->function, kernel->function.getNumArguments() - 1);
+    else if (from.buffer == target)
+      inPlace.range = inPlace.range.join(from.range);
+    if (from.buffer != target || !inPlace.range.contains(from.range))
+      steps.call(stepFor(input, target, inPlace.range.hi));
+    run(value, input, inPlace, kernel, target, max);
   }
 
-  /// Calls a new pointwise kernel that leaves `value` in `target`.
-  void compute(Value value, Value target, int64_t max) {
-    SetVector<Value> inputs = sources(value);
-    SmallVector<Value> operands{target};
-    for (Value input : inputs)
-      operands.push_back(homes.at(input).buffer);
-    func::FuncOp callee = newKernel(ValueRange(operands).getTypes());
-    OpBuilder inside = OpBuilder::atBlockEnd(&callee.front());
-    IRMapping mapping;
-    for (auto [input, argument] : llvm::zip(inputs, callee.getArguments().drop_front()))
-      mapping.map(input, read(inside, argument, input, homes.at(input).range));
-    finish(inside, callee, cloneTree(inside, value, mapping), max);
-    func::CallOp::create(builder, value.getLoc(), callee, operands);
+  void run(Value value, Value input, Home from, std::optional<Kernel> kernel, Value target,
+           Int max) {
+    if (kernel) {
+      steps.call(*kernel, target, from);
+      max = kernel->write.getMax();
+    } else {
+      Step step{value, {}, target, max};
+      step.inputs[input] = from;
+      steps.call(step);
+    }
     homes[value] = {target, {0, max}};
   }
 
-  static Value cloneTree(OpBuilder &inside, Value value, IRMapping &mapping) {
-    if (!mapping.contains(value)) {
-      for (Value operand : value.getDefiningOp()->getOperands())
-        cloneTree(inside, operand, mapping);
-      inside.clone(*value.getDefiningOp(), mapping);
-    }
-    return mapping.lookup(value);
+  Step stepFor(Value value, Value target, Int max, WriteOp write = nullptr) {
+    Step step{value, {}, target, max, write};
+    for (Value input : sources(value))
+      step.inputs[input] = homes.at(input);
+    return step;
   }
 
-  func::FuncOp newKernel(TypeRange types) {
-    OpBuilder outside(function);
-    std::string name;
-    do // NOLINT(cppcoreguidelines-avoid-do-while)
-      name = (function.getName() + "_step" + Twine(++steps)).str();
-    while (module.lookupSymbol(name));
-    auto callee =
-        func::FuncOp::create(outside, function.getLoc(), name, outside.getFunctionType(types, {}));
-    callee.setPrivate();
-    callee->setAttr(kDocAttr, outside.getStrArrayAttr({("a step of " + function.getName()).str()}));
-    callee.addEntryBlock();
-    return callee;
+  void compute(Value value, Value target, Int max, WriteOp write = nullptr) {
+    steps.call(stepFor(value, target, max, write));
+    homes[value] = {target, {0, max}};
   }
-
-  static Value read(OpBuilder &inside, BlockArgument buffer, Value like, Interval range) {
-    cast<func::FuncOp>(buffer.getOwner()->getParentOp())
-        .setArgAttr(buffer.getArgNumber(), zq::kRangeAttr,
-                    zq::RangeAttr::get(inside.getContext(), range));
-    return ReadOp::create(inside, like.getLoc(), like.getType(), buffer);
-  }
-
-  static WriteOp finish(OpBuilder &inside, func::FuncOp callee, Value value, Int max) {
-    auto stored = WriteOp::create(inside, value.getLoc(), value, callee.getArgument(0),
-                                  static_cast<uint64_t>(max));
-    func::ReturnOp::create(inside, value.getLoc());
-    return stored;
-  }
-
-  int64_t modulus() { return write.getValue().getType().getRing().getQ(); }
 
   func::FuncOp function;
-  ModuleOp module;
-  WriteOp write;
-  Value result;
-  zq::BufferType temporary;
-  OpBuilder builder;
+  Steps steps;
+  /// Those that are still to be done.
+  SmallVector<WriteOp> writes;
+  zq::BufferType layout;
   size_t maxOperands;
   size_t maxTemporaries;
   bool sharesTransforms;
   DenseMap<Value, Home> homes;
   SmallVector<Value> temporaries;
-  unsigned steps = 0;
 };
+
+/// Whether it only computes with ntt ops, and writes its first argument or each buffer of that row.
+bool isFusable(func::FuncOp function) {
+  auto writes = llvm::to_vector(function.getOps<WriteOp>());
+  if (writes.size() == 1 && writes[0].getBuffer().getType().getTimes() == 1 &&
+      isWellFormed(function))
+    return true;
+  for (auto [number, write] : llvm::enumerate(writes))
+    if (auto element = write.getBuffer().getDefiningOp<zq::ElementOp>();
+        !element || element.getArray() != function.getArgument(0) ||
+        element.getNumber() != number || element.getArray().getType().getTimes() != writes.size())
+      return false;
+  return llvm::all_of(function.front().without_terminator(), [](Operation &op) {
+    auto read = dyn_cast<ReadOp>(op);
+    return (isa<NttDialect>(op.getDialect()) || isa<zq::ElementOp>(op)) &&
+           (!read || isa<BlockArgument>(read.getBuffer()));
+  });
+}
 
 } // namespace
 
@@ -272,14 +331,16 @@ LogicalResult fuse(ModuleOp module, Fusion fusion) {
     auto writes = llvm::to_vector(function.getOps<WriteOp>());
     if (writes.empty() || function->hasAttr(kPlanAttr))
       continue;
-    if (!isWellFormed(function))
+    if (!isFusable(function))
       return function.emitError(
           "must take buffers, hold only ntt ops, and write its first argument once");
-    zq::BufferType temporary = writes[0].getBuffer().getType();
+    zq::BufferType layout = writes[0].getBuffer().getType();
     if (auto chosen = module->getAttrOfType<TypeAttr>(kTemporaryAttr))
-      temporary = cast<zq::BufferType>(chosen.getValue());
-    Int max = writes[0].getMax();
-    Fuser(function, writes[0], temporary, fusion).run();
+      layout = cast<zq::BufferType>(chosen.getValue());
+    Int max = 0;
+    for (WriteOp write : writes)
+      max = std::max<Int>(max, write.getMax());
+    Fuser(function, layout, fusion).run();
     function->setAttr(zq::kResultAttr, zq::RangeAttr::get(module.getContext(), {0, max}));
   }
   return success();

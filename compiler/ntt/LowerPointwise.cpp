@@ -1,7 +1,7 @@
 // A pointwise expression as one sweep over memory. Every load of an index comes before the store to
 // it, so the result may be the same object as an argument.
 #include "compiler/math/Modular.h"
-#include "compiler/ntt/LoopNest.h"
+#include "compiler/ntt/BlockProducts.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -18,9 +18,13 @@ public:
   PointwiseLowering(Kernel kernel, const Plan &plan, LoopNest &nest)
       : function(kernel.function), write(kernel.write), plan(plan), nest(nest), ring(kernel.ring()),
         q(ring.getQ()), result(View::whole(write.getBuffer())),
-        block(function.getOps<MulOp>().empty() ? 1 : kernel.basis().blockSize()) {
-    if (block != 1)
-      transform = describe(kernel.basis());
+        products(kernel, plan, nest,
+                 [this](Value poly, unsigned at, bool afresh) {
+                   if (afresh && isa<ReadOp, ConstantOp>(poly.getDefiningOp()))
+                     known.erase({poly, at});
+                   return valueAt(poly, at);
+                 }),
+        block(products.blockSize()) {
     for (ReadOp read : function.getOps<ReadOp>())
       views[read] = View::of(read);
   }
@@ -55,6 +59,8 @@ private:
         packed[value] = std::exchange(view, nest.scratch(tile, view.type().capacity().hi));
     View words = result.isPacked() ? nest.scratch(tile, write.getMax()) : result;
     nest.forEachRun(count, tile.count, [&](unsigned length) {
+      if (result.isPacked())
+        words.stage = nest.newStage();
       for (auto &[value, view] : packed)
         nest.copyRows(view, views[value], Span{length});
       runOver(length, words);
@@ -67,7 +73,7 @@ private:
     if (isRolled()) {
       nest.forEach(Span{count / block, block}, [&] {
         for (MulOp product : function.getOps<MulOp>())
-          copyFactors(product);
+          sweep(block, 1, [&](unsigned at) { products.copyFactors(product, at); });
         sweep(block, 1, [&](unsigned at) { store(to, at); });
       });
       return;
@@ -81,7 +87,7 @@ private:
   void sweep(unsigned count, unsigned unrolled, function_ref<void(unsigned)> body) {
     nest.forEachRun(count, unrolled, [&](unsigned length) {
       known.clear();
-      wrapped.clear();
+      products.startBody();
       bool descends = plan.descending && !result.isPacked() && !isRolled();
       for (unsigned at = 0; at < length; ++at)
         body(descends ? at + block - 1 - 2 * (at % block) : at);
@@ -89,86 +95,14 @@ private:
   }
 
   void store(const View &to, unsigned at) {
+    // Operands that are read again must still be there, so a block's results wait for each other.
+    for (unsigned next = at; plan.sums && plan.rereads && at % block == 0 && next < at + block;
+         ++next) {
+      Value value = valueAt(write.getValue(), next);
+      Int max = std::max<Int>(q - 1, write.getMax());
+      known[{write.getValue(), next}] = nest.create<zq::ReduceOp>(value, max, zq::RangeAttr());
+    }
     nest.store(valueAt(write.getValue(), at), to, at, write.getMax());
-  }
-
-  /// The constant that x^b stands for in the block of this index.
-  Value blockTwiddle(unsigned at) {
-    return nest.twiddle(block, at,
-                        [&](unsigned index) { return transform->blockConstant(index / block); });
-  }
-
-  Value times(Value value, Value twiddle) {
-    return nest.create<zq::MulTwiddleOp>(value, twiddle, zq::RangeAttr());
-  }
-
-  /// Keeps the right factor twice, first as it wraps around, so that every coefficient of the
-  /// product is the same sum over a sliding window.
-  void copyFactors(MulOp product) {
-    Int max = maxOfBytes(std::max(2U, bytesOf(q)));
-    if (!factors.contains(product))
-      factors[product] = {nest.scratch(Span{block}, max), nest.scratch(Span{block}, max, 2)};
-    auto [left, right] = factors.at(product);
-    sweep(block, 1, [&](unsigned at) {
-      nest.store(valueAt(product.getLhs(), at), left, at, max);
-      Value value = valueAt(product.getRhs(), at);
-      nest.store(value, right, at, max, block);
-      nest.store(times(value, blockTwiddle(at)), right, at, max);
-    });
-  }
-
-  /// A product of single values with a constant polynomial is one with a twiddle.
-  Value timesConstantAt(MulOp product, unsigned at) {
-    for (unsigned side : {0U, 1U}) {
-      auto constant = product->getOperand(side).getDefiningOp<ConstantOp>();
-      if (!constant)
-        continue;
-      Value value = valueAt(product->getOperand(1 - side), at);
-      return times(
-          value, nest.twiddle(1, at, [&](unsigned index) { return constant.getValues()[index]; }));
-    }
-    return {};
-  }
-
-  Value productAt(MulOp product, unsigned at) {
-    if (Value value = block == 1 ? timesConstantAt(product, at) : Value())
-      return value;
-    unsigned start = at - at % block;
-    Value sum;
-    // With every operand at hand, selection adds the products column by column, with fewer carries.
-    SmallVector<std::pair<Value, Value>> terms;
-    auto accumulate = [&](Value lhs, Value rhs) {
-      Value term = nest.create<zq::ModMulOp>(lhs, rhs);
-      sum = sum ? nest.create<zq::ModAddOp>(sum, term) : term;
-    };
-    for (unsigned degree = 0; degree < block; ++degree) {
-      if (isRolled()) {
-        auto [left, right] = factors.at(product);
-        left.grid = {};
-        Value lhs = nest.load(left, 0, degree);
-        accumulate(lhs, nest.load(right, at, block - degree));
-        continue;
-      }
-      unsigned other = start + (at + block - degree) % block;
-      Value rhs = valueAt(product.getRhs(), other);
-      if (degree > at % block) {
-        if (!wrapped.contains({product, other})) {
-          Value &twiddle = wrapped[{Value(), start}];
-          twiddle = twiddle && !plan.rereads ? twiddle : blockTwiddle(start);
-          Value scaled = times(rhs, twiddle);
-          wrapped[{product, other}] = scaled;
-        }
-        rhs = wrapped.at({product, other});
-      }
-      Value lhs = valueAt(product.getLhs(), start + degree);
-      if (plan.descending)
-        terms.emplace_back(lhs, rhs);
-      else
-        accumulate(lhs, rhs);
-    }
-    for (auto [lhs, rhs] : terms)
-      accumulate(lhs, rhs);
-    return sum;
   }
 
   std::optional<Interval> rangeIfRead(Value value) {
@@ -183,7 +117,7 @@ private:
   /// The k for which a sum of products is scaled by 1 / 256^k, which also reduces it. Otherwise 0.
   [[nodiscard]] unsigned montgomerySteps(ScaleOp scale) const {
     if (hasProductTerm(scale.getValue()))
-      for (unsigned bytes = bytesOf(q) + 1; bytes > 0; --bytes)
+      for (unsigned bytes = std::max(2U, bytesOf(q)) + 1; bytes > 0; --bytes)
         if (residue(scale.getFactor() * powerOfTwo(8 * bytes), q) == 1)
           return bytes;
     return 0;
@@ -201,7 +135,8 @@ private:
       return nest.create<zq::ModMulOp>(value, nest.constant(residue(factor, q)));
     // A short factor makes a short product, which is cheaper to reduce than to avoid.
     if (size > 255)
-      return times(value, nest.twiddle(residue(factor, q)));
+      return nest.create<zq::MulTwiddleOp>(value, nest.twiddle(residue(factor, q)),
+                                           zq::RangeAttr());
     if (size != 1)
       value = nest.create<zq::ModMulOp>(value, nest.constant(size));
     return factor < 0 ? nest.create<zq::ModSubOp>(nest.constant(0), value) : value;
@@ -234,17 +169,23 @@ private:
   Value valueAt(Value poly, unsigned at) {
     if (Value value = known.lookup({poly, at}))
       return value;
-    Value value = llvm::TypeSwitch<Operation *, Value>(poly.getDefiningOp())
-                      .Case([&](ReadOp) { return nest.load(views[poly], at); })
-                      .Case([&](ConstantOp constant) {
-                        return nest.column(
-                            1, at, [&](unsigned index) { return constant.getValues()[index]; });
-                      })
-                      .Case([&](AddOp add) { return binaryAt<zq::ModAddOp>(add, at); })
-                      .Case([&](SubOp sub) { return binaryAt<zq::ModSubOp>(sub, at); })
-                      .Case([&](MulOp product) { return productAt(product, at); })
-                      .Case([&](ScaleOp scale) { return scaleAt(scale, at); })
-                      .Case([&](MapOp map) { return mapAt(map, at); });
+    Value value =
+        llvm::TypeSwitch<Operation *, Value>(poly.getDefiningOp())
+            .Case([&](ReadOp) { return nest.load(views[poly], at); })
+            .Case([&](ConstantOp constant) {
+              return nest.column(1, at,
+                                 [&](unsigned index) { return constant.getValues()[index]; });
+            })
+            .Case([&](AddOp add) {
+              return plan.sums && hasProductTerm(add) ? products.sumAt(add, at)
+                                                      : binaryAt<zq::ModAddOp>(add, at);
+            })
+            .Case([&](SubOp sub) { return binaryAt<zq::ModSubOp>(sub, at); })
+            .Case([&](MulOp product) {
+              return plan.sums ? products.sumAt(product, at) : products.productAt(product, at);
+            })
+            .Case([&](ScaleOp scale) { return scaleAt(scale, at); })
+            .Case([&](MapOp map) { return mapAt(map, at); });
     known[{poly, at}] = value;
     return value;
   }
@@ -255,15 +196,11 @@ private:
   LoopNest &nest;
   RingAttr ring;
   int64_t q;
-  std::optional<Transform> transform;
   View result;
-  /// The coefficients in a block, or 1 if blocks do not matter.
+  BlockProducts products;
   unsigned block;
   llvm::MapVector<Value, View> views;
-  DenseMap<Value, std::pair<View, View>> factors;
   DenseMap<std::pair<Value, unsigned>, Value> known;
-  /// A product's right factor times x^b, by index. Under no product, each block's twiddle.
-  DenseMap<std::pair<Value, unsigned>, Value> wrapped;
 };
 
 } // namespace

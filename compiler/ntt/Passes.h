@@ -11,11 +11,16 @@ namespace nttc::ntt {
 /// Removes transforms that cancel, repeat, or can be shared by linearity.
 mlir::LogicalResult simplify(mlir::func::FuncOp function);
 
+/// Computes the transforms, sums and multiples of constants.
+void foldConstants(mlir::func::FuncOp function);
+
 struct Fusion {
   /// Keeps to one temporary where it can, and to kernels with few operands.
   bool frugal = false;
   /// Uses the library's transforms where one of its own would be faster.
   bool sharesTransforms = false;
+  /// Lets `ntt-shape-products` go first, which gives products transforms of their own.
+  bool shapesProducts = false;
 };
 
 /// Cuts each function into kernels, as few as registers and temporaries allow, and calls to them.

@@ -130,7 +130,8 @@ void setPlan(Kernel kernel, const Plan &plan) {
   kernel.function->setAttr(kPlanAttr, kernel.transform ? Attribute(builder.getArrayAttr(sweeps))
                                                        : builder.getAttr<PointwiseAttr>(
                                                              plan.unroll, plan.tiled, plan.rolled,
-                                                             plan.descending, plan.rereads));
+                                                             plan.descending, plan.rereads,
+                                                             plan.sums, plan.plainConstants));
 }
 
 FailureOr<Plan> getPlan(Kernel kernel) {
@@ -151,6 +152,8 @@ FailureOr<Plan> getPlan(Kernel kernel) {
       plan.rolled = pointwise.getRolled();
       plan.descending = pointwise.getDescending();
       plan.rereads = pointwise.getRereads();
+      plan.sums = pointwise.getSums();
+      plan.plainConstants = pointwise.getPlainConstants();
     }
     return plan;
   }

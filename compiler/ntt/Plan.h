@@ -33,9 +33,11 @@ struct Plan {
   bool tiled = false;
   /// Whether a block's product is a loop over copies on the stack, which needs few registers.
   bool rolled = false;
-  /// Two ways for a block's product to need fewer registers, which PointwiseAttr describes.
+  /// Further ways to multiply blocks, which PointwiseAttr describes.
   bool descending = false;
   bool rereads = false;
+  bool sums = false;
+  bool plainConstants = false;
 
   bool operator==(const Plan &) const = default;
   [[nodiscard]] bool hasLoops() const {

@@ -84,9 +84,7 @@ OwningOpRef<ModuleOp> Compilation::import(const RunSettings &settings) {
 
 std::string Compilation::fusedText(ntt::Fusion fusion) {
   OwningOpRef<ModuleOp> module = import({});
-  auto fuse = [&](OpPassManager &passes) {
-    addFusion(passes, fusion.frugal, fusion.sharesTransforms);
-  };
+  auto fuse = [&](OpPassManager &passes) { addFusion(passes, fusion, benches); };
   return succeeded(verify(*module)) && succeeded(runPasses(*module, fuse)) ? print(*module) : "";
 }
 
@@ -94,7 +92,7 @@ LogicalResult Compilation::lower(ModuleOp module, const RunSettings &settings, b
                                  Kernels &kernels) {
   auto plan = [&](OpPassManager &passes) {
     passes.addPass(createProofRemember());
-    addFusion(passes, settings.fusion.frugal, settings.fusion.sharesTransforms);
+    addFusion(passes, settings.fusion, benches);
     passes.addPass(createNttTune({.isCareful = isCareful}, benches));
     passes.addPass(createProveCalls());
   };

@@ -10,7 +10,10 @@ namespace {
 constexpr size_t kNearTableBytes = 60000;
 
 /// From the fastest way to cut functions into kernels to the one that needs least.
-constexpr std::array<ntt::Fusion, 3> kFusions{{{false, false}, {true, false}, {true, true}}};
+constexpr ntt::Fusion kShaped{.shapesProducts = true};
+constexpr ntt::Fusion kShapedFrugal{.frugal = true, .shapesProducts = true};
+constexpr std::array kFusions{kShaped, ntt::Fusion{}, kShapedFrugal, ntt::Fusion{.frugal = true},
+                              ntt::Fusion{.frugal = true, .sharesTransforms = true}};
 
 using Result = llvm::Expected<std::optional<Outcome>>;
 
@@ -29,15 +32,30 @@ Result runInReach(Compilation &compilation, const Spec &spec, RunSettings settin
   return compilation.run(settings);
 }
 
+/// Products get transforms of their own unless those crowd the others.
+Result runUncrowded(Compilation &compilation, const Spec &spec, ntt::Fusion shaped) {
+  ntt::Fusion plain{.frugal = shaped.frugal};
+  Result result = runInReach(compilation, spec, {shaped});
+  bool isRoomy = result && *result && (*result)->flashBytes <= spec.device.flashBytes / 8 * 3;
+  if (!result || isRoomy || compilation.fusedText(plain) == compilation.fusedText(shaped))
+    return result;
+  Result other = runInReach(compilation, spec, {plain});
+  auto rank = [&](const Outcome &outcome) {
+    return std::pair(excess(outcome.flashBytes, spec.device.flashBytes / 2), outcome.cycles);
+  };
+  return other && *result && (!*other || rank(**result) < rank(**other)) ? std::move(result)
+                                                                         : std::move(other);
+}
+
 /// The first fusion that fits the registers, and that leaves room for a result and an argument.
 Result runFreely(Compilation &compilation, const Spec &spec) {
-  Result result = runInReach(compilation, spec, {kFusions[0]});
+  Result result = runUncrowded(compilation, spec, kShaped);
   bool fits = result && *result &&
               (spec.functions.empty() ||
                (*result)->stackBytes + 2 * spec.polyBytes() <= spec.device.ramBytes);
   if (!result || fits || spec.optimizeSize)
     return result;
-  return runInReach(compilation, spec, {kFusions[1]});
+  return runUncrowded(compilation, spec, kShapedFrugal);
 }
 
 /// The best of all fusions within the budgets, or else the one that comes nearest.

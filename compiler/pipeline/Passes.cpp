@@ -10,6 +10,8 @@ using namespace mlir;
 namespace nttc {
 
 #define GEN_PASS_DEF_NTTSIMPLIFY
+#define GEN_PASS_DEF_NTTSHAPEPRODUCTS
+#define GEN_PASS_DEF_NTTFOLDCONSTANTS
 #define GEN_PASS_DEF_NTTFUSE
 #define GEN_PASS_DEF_NTTTUNE
 #define GEN_PASS_DEF_NTTTOZQ
@@ -50,6 +52,22 @@ struct NttSimplify : impl::NttSimplifyBase<NttSimplify> {
   void runOnOperation() override {
     if (!getOperation().isExternal() && failed(ntt::simplify(getOperation())))
       signalPassFailure();
+  }
+};
+
+struct NttShapeProducts : impl::NttShapeProductsBase<NttShapeProducts> {
+  std::shared_ptr<tuner::Benches> benches = std::make_shared<tuner::Benches>();
+
+  void runOnOperation() override {
+    if (failed(tuner::shapeProducts(getOperation(), *benches)))
+      signalPassFailure();
+  }
+};
+
+struct NttFoldConstants : impl::NttFoldConstantsBase<NttFoldConstants> {
+  void runOnOperation() override {
+    if (!getOperation().isExternal())
+      ntt::foldConstants(getOperation());
   }
 };
 
@@ -157,6 +175,12 @@ struct ZqToAvr : impl::ZqToAvrBase<ZqToAvr> {
 };
 
 } // namespace
+
+std::unique_ptr<Pass> createNttShapeProducts(std::shared_ptr<tuner::Benches> benches) {
+  auto pass = std::make_unique<NttShapeProducts>();
+  pass->benches = std::move(benches);
+  return pass;
+}
 
 std::unique_ptr<Pass> createNttTune(const NttTuneOptions &options,
                                     std::shared_ptr<tuner::Benches> benches) {

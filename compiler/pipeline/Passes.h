@@ -14,7 +14,8 @@ namespace nttc {
 #define GEN_PASS_DECL
 #include "compiler/pipeline/Passes.h.inc"
 
-/// An `ntt-tune` that adds to the trials of earlier ones.
+/// These add to the trials of earlier passes.
+std::unique_ptr<mlir::Pass> createNttShapeProducts(std::shared_ptr<tuner::Benches> benches);
 std::unique_ptr<mlir::Pass> createNttTune(const NttTuneOptions &options,
                                           std::shared_ptr<tuner::Benches> benches);
 

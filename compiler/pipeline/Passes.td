@@ -8,6 +8,16 @@ def NttSimplify : FunctionPass<"ntt-simplify"> {
   let summary = "Remove transforms that cancel, repeat or can be shared";
 }
 
+def NttShapeProducts : ModulePass<"ntt-shape-products"> {
+  let summary = "Choose the layers, factors and bounds of products that no caller sees";
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::scf::SCFDialect",
+                           "::nttc::avr::AvrDialect"];
+}
+
+def NttFoldConstants : FunctionPass<"ntt-fold-constants"> {
+  let summary = "Transform, add and scale constants at compile time";
+}
+
 def NttFuse : ModulePass<"ntt-fuse"> {
   let summary = "Cut functions into as few kernels as possible";
   let description = [{ Both options are on in a module whose goal is size. }];

@@ -12,7 +12,7 @@ namespace {
 
 void addWholeLowering(OpPassManager &passes) {
   passes.addPass(createProofRemember());
-  addFusion(passes);
+  addFusion(passes, {.shapesProducts = true}, std::make_shared<tuner::Benches>());
   passes.addPass(createNttTune({.keepsPlans = true, .isCareful = true}));
   passes.addPass(createProveCalls());
   addLoweringToZq(passes);
@@ -22,9 +22,13 @@ void addWholeLowering(OpPassManager &passes) {
 
 } // namespace
 
-void addFusion(OpPassManager &passes, bool frugal, bool sharesTransforms) {
+void addFusion(OpPassManager &passes, ntt::Fusion fusion,
+               const std::shared_ptr<tuner::Benches> &benches) {
   passes.addNestedPass<func::FuncOp>(createNttSimplify());
-  passes.addPass(createNttFuse({frugal, sharesTransforms}));
+  if (fusion.shapesProducts)
+    passes.addPass(createNttShapeProducts(benches));
+  passes.addNestedPass<func::FuncOp>(createNttFoldConstants());
+  passes.addPass(createNttFuse({fusion.frugal, fusion.sharesTransforms}));
 }
 
 void addLoweringToZq(OpPassManager &passes) {

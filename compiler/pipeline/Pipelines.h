@@ -1,13 +1,17 @@
 // The order of the passes.
 #pragma once
 
+#include "compiler/ntt/Passes.h"
+#include "compiler/tuner/Tune.h"
+
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Pass/PassManager.h"
 
 namespace nttc {
 
 /// From whole functions to kernels, which then need `ntt-tune`.
-void addFusion(mlir::OpPassManager &passes, bool frugal = false, bool sharesTransforms = false);
+void addFusion(mlir::OpPassManager &passes, ntt::Fusion fusion,
+               const std::shared_ptr<tuner::Benches> &benches);
 /// From kernels with plans to exact ops with proven ranges.
 void addLoweringToZq(mlir::OpPassManager &passes);
 void addSelection(mlir::OpPassManager &passes);

@@ -35,12 +35,44 @@ std::vector<Trial> promising(const std::vector<Trial> &estimates) {
   return kept;
 }
 
+Plan withArithmetic(Plan plan, const Plan &arithmetic) {
+  plan.strategy = arithmetic.strategy;
+  plan.width = arithmetic.width;
+  return plan;
+}
+
+/// The plans that differ from the plain one in how they multiply.
+SmallVector<Plan> waysToMultiply(ntt::Kernel kernel, const Plan &plain) {
+  auto products = llvm::to_vector(kernel.function.getOps<ntt::MulOp>());
+  unsigned block = products.empty() ? 0 : products[0].getType().getTransform().blockSize();
+  bool hasBits = llvm::any_of(kernel.function.getOps<ntt::ReadOp>(), [](ntt::ReadOp read) {
+    return read.getBuffer().getType().getFormat() == zq::Format::Bits;
+  });
+  SmallVector<Plan> ways;
+  auto add = [&](bool isWanted, auto... flags) {
+    if (!isWanted)
+      return;
+    ways.push_back(plain);
+    ((ways.back().*flags = true), ...);
+  };
+  add(block >= 2 && block <= 4, &Plan::descending);
+  add(block > 2 && block <= 4, &Plan::descending, &Plan::rereads);
+  add(block == 2 && products.size() > 1, &Plan::sums);
+  add(block >= 2 && !hasBits && (block > 2 || products.size() > 1), &Plan::sums, &Plan::rereads);
+  if (block != 0 && !kernel.function.getOps<ntt::ConstantOp>().empty()) {
+    add(block <= 4);
+    for (Plan way : SmallVector<Plan>(ways))
+      ways.emplace_back(way).plainConstants = true;
+  }
+  return ways;
+}
+
 class Search {
 public:
   Search(Bench &bench, const Aim &aim)
       : bench(bench), kernel(bench.kernel), ring(kernel.ring()), aim(aim),
         broad(aim.spansFlash || aim.spansStack),
-        growth(aim.spendsFlash ? kLavishGrowth : kUsualGrowth) {}
+        growth(aim.spendsFlash || aim.runsTwice ? kLavishGrowth : kUsualGrowth) {}
 
   std::vector<Trial> run() {
     if (kernel.transform)
@@ -104,14 +136,12 @@ private:
         if (isWanted && block <= 4)
           attempt(plan);
       }
-      if (block >= 2 && block <= 4) {
-        Plan lean{plan.strategy, plan.width};
-        lean.descending = true;
-        if (!attempt(lean) || block > 2) {
-          lean.rereads = true;
-          attempt(lean);
-        }
-      }
+      // Other strategies try only the way of multiplying that is best so far.
+      if (plan.strategy == arithmetics().front().strategy)
+        for (const Plan &way : waysToMultiply(kernel, {plan.strategy, plan.width}))
+          attempt(way);
+      else if (before != 0)
+        attempt(withArithmetic(bestFor(trials, aim, ring.getQ()).plan, plan));
       plan.rolled = true;
       if (block > 1 && (broad || aim.optimizeSize || trials.size() == before))
         attempt(plan);

@@ -17,6 +17,8 @@ struct Aim {
   bool spansFlash = false;
   /// Also plans that spend much flash for little gain.
   bool spendsFlash = false;
+  /// A transform of a function's own, which it calls twice or more, and which may grow as much.
+  bool runsTwice = false;
   /// Also the fastest plan for each depth of the stack.
   bool spansStack = false;
 };

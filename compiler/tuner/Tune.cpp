@@ -18,18 +18,6 @@ unsigned stackAbove(Operation *function) {
   return bytes ? bytes.getInt() : 0;
 }
 
-/// Everything that a kernel's trials depend on.
-std::string textOf(ntt::Kernel kernel) {
-  OwningOpRef<func::FuncOp> copy = kernel.function.clone();
-  copy->setName("kernel");
-  copy->setPublic();
-  (*copy)->setDiscardableAttrs(ArrayRef<NamedAttribute>());
-  std::string text = avr::targetOf(kernel.function).far ? "far " : "";
-  llvm::raw_string_ostream stream(text);
-  copy->print(stream, OpPrintingFlags().assumeVerified().useLocalScope());
-  return text;
-}
-
 class Tuner {
 public:
   Tuner(ModuleOp module, const Options &options) : module(module), options(options) {
@@ -66,17 +54,10 @@ private:
   };
 
   void add(ntt::Kernel kernel, Benches &benches) {
-    std::unique_ptr<Bench> &bench = benches[textOf(kernel)];
-    if (!bench)
-      bench = std::make_unique<Bench>(kernel);
-    Aim aim;
-    if (goal)
-      aim = {goal.getReduction().str(), goal.getSize(), goal.getBytesPerCycle()};
-    else if (zq::ArithmeticAttr arithmetic = zq::arithmeticOf(kernel.function))
-      aim.reduction = arithmetic.getStrategy();
+    Aim aim = aimOf(kernel);
     if (!options.reduction.empty())
       aim.reduction = options.reduction;
-    entries.push_back({kernel, bench.get(), aim, stackAbove(kernel.function)});
+    entries.push_back({kernel, &benchFor(kernel, benches), aim, stackAbove(kernel.function)});
     choices.push_back({{}, kernel.function.isPublic() ? 1 : 0});
   }
 
@@ -194,6 +175,35 @@ private:
 };
 
 } // namespace
+
+Aim aimOf(ntt::Kernel kernel) {
+  auto module = kernel.function->getParentOfType<ModuleOp>();
+  Aim aim;
+  if (auto goal = module->getAttrOfType<ntt::GoalAttr>(ntt::kGoalAttr))
+    aim = {goal.getReduction().str(), goal.getSize(), goal.getBytesPerCycle()};
+  else if (zq::ArithmeticAttr arithmetic = zq::arithmeticOf(kernel.function))
+    aim.reduction = arithmetic.getStrategy();
+  auto callsIt = [&](func::CallOp call) { return call.getCallee() == kernel.function.getName(); };
+  if (kernel.transform && kernel.function.isPrivate() && aim.bytesPerCycle >= Aim().bytesPerCycle)
+    for (auto caller : module.getOps<func::FuncOp>())
+      aim.runsTwice |= llvm::count_if(caller.getOps<func::CallOp>(), callsIt) > 1;
+  return aim;
+}
+
+Bench &benchFor(ntt::Kernel kernel, Benches &benches) {
+  // The text is everything that a kernel's trials depend on.
+  OwningOpRef<func::FuncOp> copy = kernel.function.clone();
+  copy->setName("kernel");
+  copy->setPublic();
+  (*copy)->setDiscardableAttrs(ArrayRef<NamedAttribute>());
+  std::string text = avr::targetOf(kernel.function).far ? "far " : "";
+  llvm::raw_string_ostream stream(text);
+  copy->print(stream, OpPrintingFlags().assumeVerified().useLocalScope());
+  std::unique_ptr<Bench> &bench = benches[text];
+  if (!bench)
+    bench = std::make_unique<Bench>(kernel);
+  return *bench;
+}
 
 LogicalResult tune(ModuleOp module, const Options &options, Benches &benches) {
   return Tuner(module, options).run(benches);

@@ -1,12 +1,17 @@
 // Choosing plans by compiling them.
 #pragma once
 
-#include "compiler/tuner/Trial.h"
+#include "compiler/tuner/Search.h"
 
 namespace nttc::tuner {
 
 /// The trials so far, by a kernel's text. Kernels that are alike share them, across modules too.
 using Benches = std::map<std::string, std::unique_ptr<Bench>>;
+
+/// By the goal of its module, or else by its own arithmetic.
+Aim aimOf(ntt::Kernel kernel);
+
+Bench &benchFor(ntt::Kernel kernel, Benches &benches);
 
 struct Options {
   /// "auto" or a strategy, in place of what the module's goal or a kernel names.
@@ -21,5 +26,8 @@ struct Options {
 /// Gives each kernel its plan, by the module's goal. Where its budgets cannot be met, it comes as
 /// near as it can.
 mlir::LogicalResult tune(mlir::ModuleOp module, const Options &options, Benches &benches);
+
+/// Gives the products between a function's own transforms their layers, factors and bounds.
+mlir::LogicalResult shapeProducts(mlir::ModuleOp module, Benches &benches);
 
 } // namespace nttc::tuner

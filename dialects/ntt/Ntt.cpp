@@ -169,7 +169,7 @@ LogicalResult SweepAttr::verify(function_ref<InFlightDiagnostic()> emitError, un
 }
 
 LogicalResult PointwiseAttr::verify(function_ref<InFlightDiagnostic()> emitError, unsigned unroll,
-                                    bool, bool, bool, bool) {
+                                    bool, bool, bool, bool, bool, bool) {
   return verifyUnroll(emitError, unroll);
 }
 

@@ -119,11 +119,14 @@ def Ntt_PointwiseAttr : Ntt_Attr<"Pointwise", "pointwise", "The plan of a pointw
     strings of bits to the stack. With `rolled`, a block's product is a loop over copies there.
     With `descending`, it starts at the top coefficient, so that each value of a factor is needed
     either wrapped or not. With `rereads`, the block's twiddle is read anew for each use.
+    With `sums`, the terms that wrap are summed over all products first, and `rereads` applies to
+    the factors. With `plainConstants`, a constant is stored once, and not in a form that is faster.
 
         ntt.plan = #ntt.pointwise<unroll = 4, tiled = true>
   }];
   let parameters = (ins "unsigned":$unroll, Ntt_Flag:$tiled, Ntt_Flag:$rolled,
-                        Ntt_Flag:$descending, Ntt_Flag:$rereads);
+                        Ntt_Flag:$descending, Ntt_Flag:$rereads, Ntt_Flag:$sums,
+                        Ntt_Flag:$plainConstants);
 }
 
 def Ntt_GoalAttr : Ntt_Attr<"Goal", "goal", "What the tuner aims at in a module"> {

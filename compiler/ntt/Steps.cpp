@@ -1,0 +1,127 @@
+#include "compiler/ntt/Steps.h"
+
+#include "dialects/Attributes.h"
+
+#include "mlir/IR/IRMapping.h"
+
+using namespace mlir;
+
+namespace nttc::ntt {
+namespace {
+
+Value cloneTree(OpBuilder &builder, Value value, IRMapping &mapping) {
+  if (!mapping.contains(value)) {
+    for (Value operand : value.getDefiningOp()->getOperands())
+      cloneTree(builder, operand, mapping);
+    builder.clone(*value.getDefiningOp(), mapping);
+  }
+  return mapping.lookup(value);
+}
+
+/// Whether `copy` does to what it reads what the chain of ops from `input` to `value` does.
+bool isSameChain(Value copy, Value value, Value input) {
+  if (copy.getType() != value.getType())
+    return false;
+  Operation *theirs = copy.getDefiningOp();
+  Operation *ours = value.getDefiningOp();
+  if (value == input)
+    return isa<ReadOp>(theirs);
+  // A transform's only attribute is a wish for its bounds.
+  return theirs->getName() == ours->getName() &&
+         (isa<ForwardOp, InverseOp>(ours) ||
+          theirs->getAttrDictionary() == ours->getAttrDictionary()) &&
+         isSameChain(theirs->getOperand(0), ours->getOperand(0), input);
+}
+
+} // namespace
+
+Interval argumentRange(func::FuncOp function, unsigned number) {
+  auto range = function.getArgAttrOfType<zq::RangeAttr>(number, zq::kRangeAttr);
+  return range ? range.getValue()
+               : cast<zq::BufferType>(function.getArgument(number).getType()).capacity();
+}
+
+std::optional<Kernel> Steps::findTransform(Value value, Value input, zq::BufferType target, Int max,
+                                           Home source) {
+  SmallVector<Type> types{target};
+  if (source.buffer)
+    types.push_back(source.type());
+  for (auto other : module.getOps<func::FuncOp>()) {
+    std::optional<Kernel> kernel = other == function ? std::nullopt : Kernel::match(other);
+    if (kernel && kernel->transform && other.getArgumentTypes() == ArrayRef(types) &&
+        kernel->write.getMax() <= max && isSameChain(kernel->write.getValue(), value, input) &&
+        (!source.buffer || argumentRange(other, 1).contains(source.range)))
+      return kernel;
+  }
+  return std::nullopt;
+}
+
+Value Steps::pointerTo(const Home &home) {
+  if (home.type() == home.buffer.getType())
+    return home.buffer;
+  return zq::ElementOp::create(builder, home.buffer.getLoc(), home.type(), home.buffer,
+                               home.element);
+}
+
+void Steps::call(Kernel kernel, Value target, Home source) {
+  SmallVector<Value> operands{target};
+  if (kernel.function.getNumArguments() > 1)
+    operands.push_back(pointerTo(source));
+  func::CallOp::create(builder, function.getLoc(), kernel.function, operands);
+}
+
+void Steps::call(const Step &step) {
+  Location location = step.value.getLoc();
+  OwningOpRef<func::FuncOp> kernel =
+      func::FuncOp::create(location, "", builder.getFunctionType(step.target.getType(), {}));
+  OpBuilder inside = OpBuilder::atBlockEnd(kernel->addEntryBlock());
+  SmallVector<Value> operands{step.target};
+  // Each buffer takes one pointer, even if it is the target too, or a row of several inputs.
+  DenseMap<Value, BlockArgument> arguments{{step.target, kernel->getArgument(0)}};
+  IRMapping mapping;
+  for (const auto &[input, home] : step.inputs) {
+    bool isRow = llvm::any_of(llvm::make_second_range(step.inputs), [&](const Home &other) {
+      return other.buffer == home.buffer && other.element != home.element;
+    });
+    BlockArgument &argument = arguments[home.buffer];
+    if (!argument) {
+      operands.push_back(isRow ? home.buffer : pointerTo(home));
+      unsigned number = kernel->getNumArguments();
+      std::ignore = kernel->insertArgument(number, operands.back().getType(), {}, location);
+      argument = kernel->getArgument(number);
+    }
+    kernel->setArgAttr(argument.getArgNumber(), zq::kRangeAttr,
+                       builder.getAttr<zq::RangeAttr>(home.range));
+    mapping.map(input, ReadOp::create(inside, input.getLoc(), input.getType(), argument,
+                                      isRow ? home.element : 0));
+  }
+  Value value = cloneTree(inside, step.value, mapping);
+  mapping.map(step.target, kernel->getArgument(0));
+  if (WriteOp write = step.write)
+    inside.clone(*write, mapping);
+  else
+    WriteOp::create(inside, location, value, kernel->getArgument(0),
+                    static_cast<uint64_t>(step.max));
+  func::ReturnOp::create(inside, location);
+  func::CallOp::create(builder, location, adopt(std::move(kernel)), operands);
+}
+
+func::FuncOp Steps::adopt(OwningOpRef<func::FuncOp> kernel) {
+  for (auto other : module.getOps<func::FuncOp>())
+    if (other.isPrivate() && other.getFunctionType() == kernel->getFunctionType() &&
+        other.getArgAttrsAttr() == kernel->getArgAttrsAttr() &&
+        OperationEquivalence::isRegionEquivalentTo(&other.getBody(), &kernel->getBody(),
+                                                   OperationEquivalence::IgnoreLocations))
+      return other;
+  std::string name;
+  do // NOLINT(cppcoreguidelines-avoid-do-while)
+    name = (function.getName() + "_step" + Twine(++count)).str();
+  while (module.lookupSymbol(name));
+  kernel->setName(name);
+  kernel->setPrivate();
+  (*kernel)->setAttr(kDocAttr,
+                     builder.getStrArrayAttr({("a step of " + function.getName()).str()}));
+  return cast<func::FuncOp>(OpBuilder(function).insert(kernel.release()));
+}
+
+} // namespace nttc::ntt
