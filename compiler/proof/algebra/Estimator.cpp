@@ -125,7 +125,11 @@ Quantity Estimator::add(const Quantity &a, const Quantity &b, const Integer &fac
 Quantity Estimator::multiply(const Quantity &a, const Quantity &b) {
   if (a.range.isPoint() || b.range.isPoint())
     return a.range.isPoint() ? multiply(b, a.range.lo) : multiply(a, b.range.lo);
-  return unknown(a.range * b.range);
+  for (const Product &known : products)
+    if (areEqual(a, known.lhs) && areEqual(b, known.rhs))
+      return known.value;
+  products.push_back({a, b, unknown(a.range * b.range)});
+  return products.back().value;
 }
 
 void Estimator::offerSplit(const Quantity &value, const Integer &boundary, const Integer &choices) {
@@ -144,7 +148,7 @@ Quantity Estimator::remainder(const Quantity &value, const Integer &divisor) {
   if (quotients.isPoint())
     return add(value, -quotients.lo * divisor);
   for (const Remainder &known : remainders)
-    if (known.divisor == divisor && add(value, known.dividend, -1).range == Range{})
+    if (known.divisor == divisor && areEqual(value, known.dividend))
       return known.value;
   offerSplit(value, (quotients.lo + quotients.hi + 1) / 2 * divisor, quotients.hi - quotients.lo);
   remainders.push_back({value, divisor, unknown({0, divisor - 1})});
@@ -228,7 +232,8 @@ std::optional<std::string> Estimator::compare(Function found, Function wanted,
     Quantity is = found(estimator);
     Quantity should = wanted(estimator);
     Quantity excess = estimator.add(is, should, -1);
-    if ((excess.numerator % (q * excess.denominator)).isZero() || estimator.isImpossible)
+    Polynomial left = q == 0 ? excess.numerator : excess.numerator % (q * excess.denominator);
+    if (left.isZero() || estimator.isImpossible)
       continue;
     std::vector<Case> halves = estimator.halves();
     if (halves.empty()) {

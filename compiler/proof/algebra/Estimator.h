@@ -46,7 +46,8 @@ public:
   std::vector<Quantity> run(const Program &program);
 
   using Function = llvm::function_ref<Quantity(Estimator &)>;
-  /// Shows that two functions agree modulo q on all of `inputs`, or else says why not.
+  /// Shows that two functions agree on all of `inputs`, or else says why not. They need agree only
+  /// modulo q, unless that is zero.
   static std::optional<std::string> compare(Function found, Function wanted,
                                             llvm::ArrayRef<Range> inputs, const Integer &q);
 
@@ -68,7 +69,13 @@ private:
     Integer divisor;
     Quantity value;
   };
+  struct Product {
+    Quantity lhs;
+    Quantity rhs;
+    Quantity value;
+  };
 
+  bool areEqual(const Quantity &a, const Quantity &b) { return add(a, b, -1).range == Range{}; }
   Quantity unknown(const Range &range);
   Quantity narrowed(Quantity value);
   Quantity evaluate(const Program::Step &step, const Quantity &lhs, const Quantity &rhs);
@@ -80,6 +87,7 @@ private:
   Case assumed;
   std::vector<Range> variables;
   std::vector<Remainder> remainders;
+  std::vector<Product> products;
   std::optional<Split> split;
   /// Whether no inputs meet the assumptions.
   bool isImpossible = false;

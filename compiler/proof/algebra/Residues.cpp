@@ -8,6 +8,10 @@ namespace nttc::proof {
 
 using Term = Residue::Term;
 
+/// Their addresses are the keys of these two functions.
+static const char kFlag = 'f';
+static const char kUnit = 'u';
+
 std::optional<uint32_t> inverseModulo(uint32_t value, uint32_t q) {
   // Each remainder is its cofactor times `value`, modulo q.
   std::pair<int64_t, int64_t> remainders{q, value};
@@ -20,6 +24,13 @@ std::optional<uint32_t> inverseModulo(uint32_t value, uint32_t q) {
   if (remainders.first != 1)
     return std::nullopt;
   return (cofactors.first + q) % q;
+}
+
+bool isPrime(uint32_t q) {
+  for (uint32_t divisor = 2; divisor <= q / divisor; ++divisor)
+    if (q % divisor == 0)
+      return false;
+  return q > 1;
 }
 
 Residue Residue::of(std::vector<Term> terms, uint32_t constant) {
@@ -118,6 +129,14 @@ Residue Residues::multiply(const Residue &a, const Residue &b) {
   Powers powers;
   uint64_t factor = collect(a, powers);
   factor = factor * collect(b, powers) % q;
+  for (auto &[base, exponent] : powers)
+    if (base >= inputs && atoms[base - inputs].isUnit)
+      exponent = exponent % (q - 1);
+  std::erase_if(powers, [](const auto &power) { return power.second == 0; });
+  if (powers.empty())
+    return constant(factor);
+  if (powers.size() == 1 && powers.begin()->second == 1)
+    return scale(Residue::atom(powers.begin()->first), factor);
   auto [entry, isNew] = products.try_emplace(std::move(powers));
   if (isNew)
     entry->second = newAtom({"a product", &entry->first});
@@ -130,6 +149,14 @@ Residue Residues::apply(llvm::StringRef name, std::vector<const void *> key,
   if (isNew)
     entry->second = newAtom({name.str()});
   return Residue::atom(entry->second);
+}
+
+Residue Residues::flag(const Residue &value) { return apply("a flag", {&kFlag}, {value}); }
+
+Residue Residues::unit(const Residue &value) {
+  Residue atom = apply("a number that is not zero", {&kUnit}, {value});
+  atoms[atom.terms().front().atom - inputs].isUnit = isField;
+  return atom;
 }
 
 Residue Residues::unknown(std::string description) {

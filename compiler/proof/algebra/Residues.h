@@ -16,6 +16,8 @@ namespace nttc::proof {
 /// Nothing if `value` shares a factor with q.
 std::optional<uint32_t> inverseModulo(uint32_t value, uint32_t q);
 
+bool isPrime(uint32_t q);
+
 struct Residue {
   struct Term {
     uint32_t atom;
@@ -46,7 +48,7 @@ struct Residue {
 class Residues {
 public:
   /// The first `inputs` atoms are the user's to number.
-  Residues(uint32_t q, uint32_t inputs) : q(q), inputs(inputs) {}
+  Residues(uint32_t q, uint32_t inputs) : q(q), isField(isPrime(q)), inputs(inputs) {}
 
   [[nodiscard]] Residue constant(const Integer &value) const;
   [[nodiscard]] Residue add(const Residue &a, const Residue &b) const { return merge(a, b, false); }
@@ -62,6 +64,10 @@ public:
   /// A function that is known only by `key`. Equal arguments give one atom.
   Residue apply(llvm::StringRef name, std::vector<const void *> key,
                 std::vector<Residue> arguments);
+  /// 0 where `value` is zero, and otherwise 1.
+  Residue flag(const Residue &value);
+  /// 1 where `value` is zero, and otherwise `value`. Modulo a prime, its power q - 1 is 1.
+  Residue unit(const Residue &value);
   /// An atom that is equal to no other.
   Residue unknown(std::string description);
 
@@ -78,6 +84,7 @@ private:
     std::string description;
     const Powers *powers = nullptr;
     bool isUnknown = false;
+    bool isUnit = false;
   };
 
   [[nodiscard]] Residue merge(const Residue &a, const Residue &b, bool negates) const;
@@ -85,6 +92,7 @@ private:
   uint32_t collect(const Residue &value, Powers &powers);
   uint32_t newAtom(Atom atom);
 
+  bool isField;
   uint32_t inputs;
   std::vector<Atom> atoms;
   std::map<Residue, uint32_t> sums;

@@ -63,6 +63,13 @@ LogicalResult Evaluation::execute(Operation *op, Frame &frame) {
     frame.values[op->getResult(0)] = std::move(element);
     return success();
   };
+  // These mean the same wherever they stand, so their names are enough here.
+  auto yieldByName = [&](auto) {
+    std::vector<Residue> operands;
+    while (operands.size() < op->getNumOperands())
+      operands.push_back(operand(operands.size()));
+    return yield(ring().apply(op->getName().stripDialect(), keyOf(op), std::move(operands)));
+  };
   return llvm::TypeSwitch<Operation *, LogicalResult>(op)
       .Case([&](zq::ScratchOp scratch) {
         allocate(scratch, {}, frame);
@@ -78,13 +85,16 @@ LogicalResult Evaluation::execute(Operation *op, Frame &frame) {
       .Case([&](ntt::ConstantOp constant) { return yield(rings.constant(constant)); })
       .Case([&](ntt::AddOp) { return yield(ring().add(operand(0), operand(1))); })
       .Case([&](ntt::SubOp) { return yield(ring().subtract(operand(0), operand(1))); })
-      .Case<ntt::MulOp, ntt::ConvolveOp>(
-          [&](auto) { return yield(ring().multiply(operand(0), operand(1))); })
+      .Case<ntt::MulOp, ntt::ConvolveOp>([&](auto) {
+        return op->getNumOperands() == 2 ? yield(ring().multiply(operand(0), operand(1)))
+                                         : yieldByName(op);
+      })
       .Case([&](ntt::ScaleOp scale) {
         return yield(ring().scale(operand(0), scale.getFactor() % ring().q));
       })
       .Case<ntt::ForwardOp, ntt::InverseOp>([&](auto) { return yield(operand(0)); })
       .Case<ntt::EmbedOp, ntt::ResizeOp>([&](auto) { return yield(rings.moved(op, operand(0))); })
+      .Case<ntt::InvertOp, ntt::NormOp>(yieldByName)
       .Case([&](ntt::MapOp) { return executeMap(op, frame); })
       .Default([&](Operation *) { return fail(op) << op->getName() << " has no definition"; });
 }

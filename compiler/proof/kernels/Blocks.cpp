@@ -74,11 +74,10 @@ std::optional<Blocks> Blocks::of(ntt::TransformAttr transform) {
     constants[block] = raise(transform.getRoot(), exponentOf(transform, block), q);
 
   // Over a field, as many distinct roots as its degree split the modulus.
-  bool splits = ring.getWrap() != Wrap::NtruPrime && blocks.size * blocks.count == ring.getN() &&
+  bool splits = isPrime(q) && ring.getWrap() != Wrap::NtruPrime &&
+                blocks.size * blocks.count == ring.getN() &&
                 (ring.getWrap() != Wrap::Trinomial || blocks.count % 2 == 0) &&
                 blocks.findPowers(transform.getRoot(), constants);
-  for (uint32_t divisor = 2; divisor * divisor <= q; ++divisor)
-    splits = splits && q % divisor != 0;
   std::set<uint32_t> seen;
   for (unsigned block = 0; splits && block < blocks.count; ++block) {
     uint64_t value = 0;

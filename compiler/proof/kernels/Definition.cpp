@@ -2,6 +2,7 @@
 
 #include "compiler/proof/Remembered.h"
 #include "compiler/proof/kernels/Fold.h"
+#include "compiler/proof/kernels/Inverse.h"
 #include "compiler/proof/kernels/Maps.h"
 
 #include "llvm/ADT/TypeSwitch.h"
@@ -68,6 +69,7 @@ FailureOr<Residue> Definition::evaluate(Operation *op, unsigned index) {
       })
       .Case([&](ntt::MulOp mul) { return product(mul, index); })
       .Case([&](ntt::MapOp) { return mapped(op, index); })
+      .Case([&](ntt::InvertOp invert) { return inverted(invert, index); })
       .Case([&](ntt::EmbedOp embed) { return embedded(embed, index); })
       .Case([&](ntt::ResizeOp resize) { return resized(resize, index); })
       .Case([&](ntt::ForwardOp forward) { return transformed(op, forward.getResult(), index); })
@@ -87,11 +89,13 @@ FailureOr<Residue> Definition::product(ntt::MulOp op, unsigned index) {
   for (unsigned left = 0; left < blocks->size; ++left) {
     bool wraps = left > degree;
     FailureOr<Residue> lhs = at(op.getLhs(), start + left);
-    FailureOr<Residue> rhs =
-        failed(lhs) ? lhs : at(op.getRhs(), index + (wraps ? blocks->size : 0) - left);
+    bool isStored = wraps && op.getWrapped();
+    FailureOr<Residue> rhs = failed(lhs) ? lhs
+                                         : at(isStored ? op.getWrapped() : op.getRhs(),
+                                              index + (wraps ? blocks->size : 0) - left);
     if (failed(rhs))
       return failure();
-    uint32_t factor = wraps ? blocks->constantOf(index / blocks->size) : 1;
+    uint32_t factor = wraps && !isStored ? blocks->constantOf(index / blocks->size) : 1;
     sum = residues.add(sum, residues.scale(residues.multiply(*lhs, *rhs), factor));
   }
   return sum;
@@ -109,6 +113,26 @@ FailureOr<Residue> Definition::mapped(Operation *map, unsigned index) {
                      Range{0, residues.q - 1}.contains(*entryRange(read.getBuffer()))});
   }
   return applyMap(map, operands, residues);
+}
+
+FailureOr<Residue> Definition::inverted(ntt::InvertOp op, unsigned index) {
+  const Blocks *blocks = blocksOf(op);
+  if (!blocks)
+    return failure();
+  if (blocks->size >> std::countr_zero(blocks->size) > residues.q)
+    return refuse(op) << "q is too small to invert its blocks";
+  unsigned start = index - index % blocks->size;
+  std::vector<Residue> block;
+  while (block.size() < blocks->size) {
+    FailureOr<Residue> value = at(op.getValue(), start + block.size());
+    if (failed(value))
+      return failure();
+    block.push_back(*value);
+  }
+  block = invertBlock(block, blocks->constantOf(index / blocks->size), residues);
+  for (auto [degree, value] : llvm::enumerate(block))
+    known[{op, start + degree}] = value;
+  return block[index - start];
 }
 
 FailureOr<Residue> Definition::embedded(ntt::EmbedOp op, unsigned index) {

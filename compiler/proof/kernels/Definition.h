@@ -35,6 +35,7 @@ private:
   mlir::FailureOr<Residue> evaluate(mlir::Operation *op, unsigned index);
   mlir::FailureOr<Residue> product(ntt::MulOp op, unsigned index);
   mlir::FailureOr<Residue> mapped(mlir::Operation *map, unsigned index);
+  mlir::FailureOr<Residue> inverted(ntt::InvertOp op, unsigned index);
   mlir::FailureOr<Residue> embedded(ntt::EmbedOp op, unsigned index);
   mlir::FailureOr<Residue> resized(ntt::ResizeOp op, unsigned index);
   mlir::FailureOr<Residue> transformed(mlir::Operation *op, mlir::Value blocked, unsigned index);

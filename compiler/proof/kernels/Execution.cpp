@@ -73,6 +73,13 @@ LogicalResult Execution::prepareRoutine(zq::RoutineOp op) {
   if (!call.routine || failed(call.routine->checkBounds(op, operands)))
     return failure();
 
+  call.exact = exactNamed(op.getTitle());
+  if (call.exact) {
+    if (const std::optional<std::string> &why = call.routine->differenceFrom(*call.exact, ranges))
+      return refuse(op) << "its routine to \"" << op.getTitle() << "\" does not: " << *why;
+    return success();
+  }
+
   // The title and the location only suggest which map to compare it with.
   auto candidates =
       llvm::filter_to_vector(maps, [&](Operation *map) { return titleOf(map) == op.getTitle(); });
@@ -171,6 +178,7 @@ LogicalResult Execution::execute(Operation *op) {
   };
   auto yieldNumber = [&](const Integer &number) {
     numbers[op->getResult(0)] = number;
+    values[op->getResult(0)].measure = number == 0 ? measures.zero() : nullptr;
     return yield(residues.constant(number));
   };
   return llvm::TypeSwitch<Operation *, LogicalResult>(op)
@@ -195,7 +203,7 @@ LogicalResult Execution::execute(Operation *op) {
             read(op, load.getBuffer(),
                  position(load.getIndices(), load.getStrides(), load.getOffset()), value.range);
         if (succeeded(found))
-          value = {found->residue, value.range, found->isInput};
+          value = {found->residue, value.range, found->isInput, found->measure};
         return LogicalResult(found);
       })
       .Case([&](zq::StoreOp store) {
@@ -223,7 +231,10 @@ LogicalResult Execution::execute(Operation *op) {
         const Call &call = calls.at(op);
         if (call.map)
           return executeMap(routine, call.map);
-        executeRoutine(routine, *call.routine);
+        if (call.exact)
+          executeExact(routine, *call.exact);
+        else
+          executeRoutine(routine, *call.routine);
         return success();
       })
       // `prepare` has refused all others that do anything.
@@ -253,6 +264,18 @@ LogicalResult Execution::executeMap(zq::RoutineOp op, Operation *map) {
   }
   values[op].residue = applyMap(map, operands, residues);
   return success();
+}
+
+void Execution::executeExact(zq::RoutineOp op, Exact exact) {
+  Datum first = values.at(op.getInputs().front());
+  Datum &result = values[op];
+  result.measure =
+      measures.apply(exact, first.residue, first.measure, values.at(op.getInputs().back()).measure);
+  if (exact == Exact::Flag || exact == Exact::Unit)
+    result.residue =
+        exact == Exact::Flag ? residues.flag(first.residue) : residues.unit(first.residue);
+  else
+    result.residue = residues.unknown("a part of a norm");
 }
 
 void Execution::executeRoutine(zq::RoutineOp op, Routine &routine) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compiler/proof/kernels/Definition.h"
+#include "compiler/proof/kernels/Measures.h"
 #include "compiler/proof/kernels/Routine.h"
 
 namespace nttc::proof {
@@ -13,6 +14,8 @@ struct Datum {
   Range range;
   /// Whether it is the very integer that an argument held.
   bool isInput = false;
+  /// If it is part of a norm.
+  const Measure *measure = nullptr;
 };
 
 class Execution {
@@ -39,11 +42,15 @@ public:
     return memory.contains({buffer, index});
   }
 
+  Measures measures;
+
 private:
   struct Call {
     Routine *routine = nullptr;
     /// If the routine is proven to be this map.
     mlir::Operation *map = nullptr;
+    /// Or this function.
+    std::optional<Exact> exact;
   };
 
   mlir::LogicalResult prepare(mlir::Operation *op);
@@ -53,6 +60,7 @@ private:
   mlir::LogicalResult execute(mlir::Block &block);
   mlir::LogicalResult execute(mlir::Operation *op);
   mlir::LogicalResult executeMap(zq::RoutineOp op, mlir::Operation *map);
+  void executeExact(zq::RoutineOp op, Exact exact);
   void executeRoutine(zq::RoutineOp op, Routine &routine);
   mlir::LogicalResult executeCopy(zq::CopyOp copy);
 

@@ -25,8 +25,9 @@ Range resultRange(func::FuncOp function) {
 class KernelProof {
 public:
   KernelProof(func::FuncOp before, func::FuncOp after, ntt::WriteOp write, Routines &routines)
-      : function(after), write(write), n(write.getValue().getType().getRing().getN()),
-        inputs(after, n), residues(write.getValue().getType().getRing().getQ(), inputs.count()),
+      : function(after), write(write), norm(write.getValue().getDefiningOp<ntt::NormOp>()),
+        n(write.getValue().getType().getRing().getN()), inputs(after, n),
+        residues(write.getValue().getType().getRing().getQ(), inputs.count()),
         definition(inputs, residues), execution(after, mapsOf(before), inputs, residues, routines),
         allowed(resultRange(after).meet(writtenRange(write))) {}
 
@@ -39,7 +40,7 @@ public:
     Value last = function.getArguments().back();
     if (!isIndex(last))
       return compare(SmallVector<unsigned>(function.getNumArguments()), 0,
-                     countOf(function.getArgument(0)));
+                     norm ? n : countOf(function.getArgument(0)));
     unsigned chunks = zq::countOf(last);
     unsigned results = resultsOf(write.getValue());
     if (chunks == 0 || results % chunks != 0)
@@ -57,7 +58,7 @@ private:
   LogicalResult compareChunk(unsigned chunk, unsigned size, unsigned results) {
     SmallVector<unsigned> starts;
     for (BlockArgument buffer : function.getArguments().drop_back()) {
-      bool isWhole = countOf(buffer) >= (buffer.getArgNumber() == 0 ? results : n);
+      bool isWhole = countOf(buffer) >= (buffer.getArgNumber() != 0 ? n : norm ? 1 : results);
       if (!isWhole && countOf(buffer) != size)
         return refuse(function) << "a buffer is neither one chunk nor all of them";
       starts.push_back(isWhole ? 0 : chunk * size);
@@ -70,6 +71,8 @@ private:
   LogicalResult compare(ArrayRef<unsigned> starts, unsigned first, unsigned count) {
     if (failed(execution.run(starts)))
       return failure();
+    if (norm)
+      return compareNorm(first, count);
     Value result = function.getArgument(0);
     for (unsigned element = 0; element < countOf(result); ++element) {
       unsigned index = starts.front() + element;
@@ -96,8 +99,33 @@ private:
     return success();
   }
 
+  LogicalResult compareNorm(unsigned first, unsigned count) {
+    std::vector<Residue> wanted;
+    for (Value poly : norm.getValues()) {
+      for (unsigned index = first; index < first + count; ++index) {
+        FailureOr<Residue> value = definition.at(poly, index);
+        if (failed(value))
+          return failure();
+        wanted.push_back(*value);
+      }
+    }
+    std::ranges::sort(wanted, std::less());
+    Exact term = Exact::Magnitude;
+    if (norm.getKind() == ntt::NormKind::Squared || norm.getKind() == ntt::NormKind::Weight)
+      term = norm.getKind() == ntt::NormKind::Squared ? Exact::Square : Exact::Flag;
+    Exact join = norm.getKind() == ntt::NormKind::Max ? Exact::Larger : Exact::Sum;
+    std::optional<Datum> found = execution.element(function.getArgument(0), 0);
+    if (!found || !allowed.meet({0, kLargestNorm}).contains(found->range) ||
+        execution.measures.termsOf(found->measure, term, join, wanted.size()) != wanted)
+      return refuse(function) << "its result is not the norm of values " << first << " to "
+                              << first + count - 1 << ", each taken once";
+    return success();
+  }
+
   func::FuncOp function;
   ntt::WriteOp write;
+  /// Null unless that is what it writes.
+  ntt::NormOp norm;
   unsigned n;
   Inputs inputs;
   Residues residues;

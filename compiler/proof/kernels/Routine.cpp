@@ -154,6 +154,18 @@ const std::optional<std::string> &Routine::differenceFrom(Operation *map,
   return entry->second;
 }
 
+const std::optional<std::string> &Routine::differenceFrom(Exact function,
+                                                          std::vector<Range> inputs) {
+  auto [entry, isNew] = functions.try_emplace({function, inputs});
+  if (isNew && inputs.size() != operandsOf(function))
+    entry->second = "it has " + std::to_string(inputs.size()) + " operands";
+  else if (isNew)
+    entry->second = Estimator::compare(
+        [&](Estimator &on) { return on.run(program)[program.result]; },
+        [&](Estimator &on) { return define(function, congruences.q, on); }, inputs, 0);
+  return entry->second;
+}
+
 Routine *Routines::get(zq::RoutineOp op) {
   Block *body = op.getBody();
   llvm::SmallDenseMap<Value, unsigned, 32> numbers;

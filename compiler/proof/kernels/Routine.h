@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/proof/algebra/Congruence.h"
+#include "compiler/proof/kernels/Exact.h"
 #include "dialects/ntt/Ntt.h"
 
 #include <set>
@@ -30,6 +31,8 @@ public:
 
   /// Why it is not congruent to the map on all of `inputs`, or nothing if it is.
   const std::optional<std::string> &differenceFrom(mlir::Operation *map, std::vector<Range> inputs);
+  /// The same for a function that it must be equal to.
+  const std::optional<std::string> &differenceFrom(Exact function, std::vector<Range> inputs);
 
 private:
   Program program;
@@ -37,6 +40,7 @@ private:
   std::set<std::vector<std::pair<Range, const int64_t *>>> checked;
   std::map<std::vector<Operand>, Polynomial> residues;
   std::map<std::pair<mlir::Operation *, std::vector<Range>>, std::optional<std::string>> maps;
+  std::map<std::pair<Exact, std::vector<Range>>, std::optional<std::string>> functions;
 };
 
 class Routines {
