@@ -71,6 +71,7 @@ llvm::Expected<Library> compile(const Spec &spec) {
   if (!kernels)
     return kernels.takeError();
   library.kernels = std::move(*kernels);
+  countBuffers(spec, library);
   for (Export &each : library.exports) {
     each.totalStackBytes = std::max(each.stackBytes + deepestStack(library.kernels, each.kernels),
                                     each.stackBytesBesideKernels);

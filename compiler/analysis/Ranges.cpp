@@ -112,12 +112,12 @@ private:
   LogicalResult bound(zq::StoreOp store) {
     Interval range = ranges.values.at(store.getValue());
     int64_t stage = store.getStageAttr().getInt();
-    Interval allowed{0, store.getMax()};
+    Interval allowed = store.allowed();
     // Loads have relied on this bound already, so it cannot grow.
     if (assumed.contains(stage))
       allowed = allowed.meet(ranges.stages.at(stage));
     auto [entry, isNew] = ranges.stages.try_emplace(stage, range);
-    entry->second = entry->second.join(range);
+    entry->second = entry->second.join(store.getCarried() ? allowed : range);
     return require(store, "the stored value", range, allowed);
   }
 

@@ -1,16 +1,13 @@
 #include "compiler/language/Parser.h"
 
 #include "compiler/input/Words.h"
+#include "compiler/language/Calls.h"
 #include "compiler/language/Rules.h"
-#include "compiler/language/Terms.h"
-#include "compiler/language/Tokens.h"
+#include "compiler/language/Signature.h"
 #include "compiler/math/Modular.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/SaveAndRestore.h"
-
-#include <array>
 
 namespace nttc {
 namespace {
@@ -19,354 +16,275 @@ using Kind = Expression::Kind;
 
 constexpr size_t kMostTokens = 400;
 constexpr unsigned kDeepestNesting = 32;
-constexpr unsigned kLargestSmall = 127;
 constexpr unsigned kWidestBits = 32;
-constexpr llvm::StringRef kShape = "a function reads \"(a: ntt, e: small(54)) -> a * ntt(e)\"";
 
-struct Map {
-  llvm::StringRef name;
-  Kind kind;
-  /// Whether a call gives d after the operand.
-  enum class Width : uint8_t { Required, Optional, None } width;
-  unsigned leastWidth = 0;
-};
-
-constexpr auto kMaps =
-    std::to_array<Map>({{"compress", Kind::Compress, Map::Width::Required, 1},
-                        {"decompress", Kind::Decompress, Map::Width::Required, 1},
-                        {"truncate", Kind::Truncate, Map::Width::Required},
-                        {"recentre", Kind::Recentre, Map::Width::Required},
-                        {"exceeds", Kind::Exceeds, Map::Width::Optional},
-                        {"decode_pair", Kind::DecodePair, Map::Width::None}});
-
-/// The tokens that a storage is written as.
-std::vector<Token> spellStorage(const Storage &storage, const Place &place) {
-  std::vector<Token> words;
-  auto add = [&](Token::Kind kind, llvm::StringRef text) {
-    words.push_back({kind, text.str(), storage.size, place});
-  };
-  if (storage.kind == Storage::Kind::Words)
-    add(Token::Kind::Name, "words");
-  if (storage.kind == Storage::Kind::Bits) {
-    add(Token::Kind::Name, "bits");
-    add(Token::Kind::Symbol, "(");
-    add(Token::Kind::Number, std::to_string(storage.size));
-    add(Token::Kind::Symbol, ")");
-  }
-  if (storage.lazy)
-    add(Token::Kind::Name, "lazy");
-  if (storage.local)
-    add(Token::Kind::Name, "local");
-  return words;
-}
-
-/// A recursive descent. After the first error it skips to the end, where every rule returns.
-/// It replaces each named number and storage by its value, so that the tokens stand alone.
 class Parser {
 public:
-  Parser(const Scope &scope, std::vector<Token> tokens) : scope(scope), tokens(std::move(tokens)) {}
+  Parser(const Scope &scope, std::vector<Token> tokens)
+      : scope(scope), cursor(scope, std::move(tokens)) {}
 
   llvm::Expected<Function> parse(llvm::StringRef name) {
     function.name = name.str();
-    function.place = next().place;
-    if (accept("chunk")) {
-      function.chunk = parenthesisedNumber("chunk", scope.n);
-      check(checkChunk(scope, function.chunk, function.place));
-    }
-    expect("(");
-    if (!accept(")")) {
-      parseArgument();
-      while (accept(","))
-        parseArgument();
-      expect(")");
-    }
-    expect("->");
-    function.body = toExpression(scope, parseSum(), Domain::Coeff, function.place);
-    const Place resultPlace = next().place;
-    if (accept("as"))
-      parseResult();
-    if (next().kind != Token::Kind::End)
-      failExpecting("+, -, * or the end of the function");
-    if (failure.empty())
-      check(checkBody(scope, function, resultPlace));
-    if (!failure.empty())
-      return llvm::createStringError(failure);
-    function.text = spell(tokens);
+    function.place = cursor.next().place;
+    parseArguments(scope, cursor, function);
+    for (auto [number, argument] : llvm::enumerate(function.arguments))
+      names[argument.name] = operandOf(argument, number);
+    parseBindings();
+    const Place bodyPlace = cursor.next().place;
+    Operand body = parseSum();
+    const Place resultPlace = cursor.next().place;
+    parseResult(scope, cursor, function);
+    if (cursor.next().kind != Token::Kind::End)
+      cursor.failExpecting("+, -, * or the end of the function");
+    if (!cursor.failed())
+      cursor.check(setBody(std::move(body), bodyPlace, resultPlace));
+    if (cursor.failed())
+      return cursor.error();
+    function.text = cursor.text();
     return std::move(function);
   }
 
 private:
-  [[nodiscard]] const Token &next() const { return tokens[position]; }
-  std::vector<Token>::iterator cursor() {
-    return std::next(tokens.begin(), static_cast<ptrdiff_t>(position));
+  llvm::Error setBody(Operand body, const Place &place, const Place &resultPlace) {
+    if (body.isArray)
+      return inputError(place, "the result is an array, and a function gives one polynomial",
+                        "sum products with dot(a, b), or pick an element, as in a[0]");
+    llvm::Expected<Expression> whole =
+        toExpression(scope, std::move(body.elements[0]), Domain::Coeff, function.place);
+    if (!whole)
+      return whole.takeError();
+    function.body = std::move(*whole);
+    if (function.result.kind == Storage::Kind::Prepared && !scope.isLifted &&
+        function.body.domain == Domain::Coeff && !function.body.isNorm())
+      function.body = makeExpression(Kind::Ntt, Domain::Ntt, {std::move(function.body)}, place);
+    if (llvm::Error error = checkBody(scope, function, resultPlace))
+      return error;
+    if (function.body.isNorm())
+      function.result.kind = Storage::Kind::Number;
+    return llvm::Error::success();
   }
 
-  Token take() {
-    Token token = next();
-    position = std::min(position + 1, tokens.size() - 1);
-    return token;
+  Operand checked(llvm::Expected<Operand> operand) {
+    if (operand)
+      return std::move(*operand);
+    cursor.check(operand.takeError());
+    return {};
   }
 
-  /// Takes a symbol, or a keyword in any letter case.
-  bool accept(llvm::StringRef word) {
-    if (!word.equals_insensitive(next().text))
-      return false;
-    tokens[position++].text = word.str();
-    return true;
+  [[nodiscard]] Operand operandOf(const Argument &argument, int64_t number) const {
+    const bool isPrepared = argument.storage.kind == Storage::Kind::Prepared;
+    Expression node = makeExpression(Kind::Argument,
+                                     isPrepared && !scope.isLifted ? Domain::Ntt : argument.domain,
+                                     {}, argument.place, number);
+    Operand operand{{}, argument.length != 0};
+    for (; node.element < std::max(1U, argument.length); ++node.element)
+      operand.elements.push_back(isPrepared ? Term(Factor{node}) : Term(node));
+    return operand;
   }
 
-  void fail(llvm::Error error) {
-    std::string message = llvm::toString(std::move(error));
-    if (failure.empty())
-      failure = message;
-    position = tokens.size() - 1;
-  }
-
-  void check(llvm::Error error) {
-    if (error)
-      fail(std::move(error));
-  }
-
-  void failExpecting(const llvm::Twine &wanted, const llvm::Twine &remedy = kShape) {
-    std::string found = next().kind == Token::Kind::End ? "the end" : quote(next().text);
-    fail(inputError(next().place, "expected " + wanted + ", and found " + found, remedy));
-  }
-
-  void expect(llvm::StringRef symbol) {
-    if (!accept(symbol))
-      failExpecting(quote(symbol));
-  }
-
-  Term checked(llvm::Expected<Term> term) {
-    if (term)
-      return std::move(*term);
-    fail(term.takeError());
-    return 0;
-  }
-
-  void resolveNumber() {
-    auto found = scope.numbers.find(next().text);
-    if (found != scope.numbers.end() && !llvm::is_contained(argumentNames(), next().text))
-      tokens[position] = {Token::Kind::Number, next().text, found->second, next().place};
-  }
-
-  void resolveStorage() {
-    auto found = scope.storages.find(next().text);
-    if (found == scope.storages.end())
-      return;
-    std::vector<Token> words = spellStorage(found->second, next().place);
-    tokens.insert(tokens.erase(cursor()), words.begin(), words.end());
-  }
-
-  unsigned number(llvm::StringRef owner, unsigned least, unsigned most) {
-    resolveNumber();
-    if (next().kind != Token::Kind::Number || next().value < int64_t{least} ||
-        next().value > int64_t{most})
-      failExpecting(llvm::formatv("a number from {0} to {1} for {2}", least, most, owner),
-                    owner == "small" ? "small values are signed bytes; use coeff for larger ones"
-                                     : kShape);
-    return take().value;
-  }
-
-  unsigned parenthesisedNumber(llvm::StringRef owner, unsigned most) {
-    expect("(");
-    unsigned value = number(owner, 1, most);
-    expect(")");
-    return value;
-  }
-
-  [[nodiscard]] std::vector<llvm::StringRef> argumentNames() const {
-    std::vector<llvm::StringRef> names;
-    names.reserve(function.arguments.size());
-    for (const Argument &argument : function.arguments)
-      names.emplace_back(argument.name);
-    return names;
-  }
-
-  void parseArgument() {
-    if (next().kind != Token::Kind::Name)
-      failExpecting("the name of an argument");
-    Token name = take();
-    llvm::StringRef word = name.text;
-    if (llvm::is_contained(argumentNames(), word) || word.equals_insensitive("ntt") ||
-        word.equals_insensitive("intt"))
-      fail(inputError(name.place, "the name " + quote(word) + " is taken", "rename the argument"));
-    if (function.arguments.size() == kMaxArguments)
-      fail(inputError(name.place,
-                      "a function takes at most " + llvm::Twine(kMaxArguments) + " arguments",
-                      "split it into several functions"));
-    expect(":");
-    Argument argument{name.text};
-    if (accept("ntt")) {
-      argument.domain = Domain::Ntt;
-    } else if (accept("small")) {
-      argument.storage = {Storage::Kind::Small, parenthesisedNumber("small", kLargestSmall)};
-    } else if (!accept("coeff")) {
-      failExpecting("the type of " + quote(word),
-                    didYouMean(next().text, {"coeff", "ntt", "small"}) +
-                        "an argument is coeff, ntt or small(B)");
+  [[nodiscard]] Operand operandOf(llvm::ArrayRef<int64_t> values, Domain domain,
+                                  const Place &place) const {
+    Operand operand{{}, values.size() > scope.n};
+    for (; !values.empty(); values = values.drop_front(scope.n)) {
+      Expression node{Kind::Constant, domain, 0, values.take_front(scope.n).vec(), {}, place};
+      operand.elements.push_back(domain == Domain::Ntt ? Term(node) : Term(Known{node}));
     }
-    parseStorage(argument.storage);
-    if (argument.domain == Domain::Ntt && argument.storage.kind == Storage::Kind::Poly)
-      argument.storage.lazy |= scope.transformsAreLazy;
-    if (next().kind == Token::Kind::Name && tokens[position + 1].text != ":")
-      failExpectingStorage();
-    function.arguments.push_back(argument);
+    return operand;
   }
 
-  void failExpectingStorage() {
-    failExpecting("words, bits(d), lazy or local",
-                  didYouMean(next().text, {"words", "bits", "lazy", "local"}) +
-                      "these say how values lie in memory, as in (a: ntt bits(12)) -> a as words");
-  }
-
-  void parseResult() {
-    const size_t start = position;
-    const bool isNamed = scope.storages.contains(next().text);
-    parseStorage(function.result);
-    if (position != start)
-      return;
-    if (!isNamed)
-      return failExpectingStorage();
-    // The name stood for a plain polynomial, which takes no `as`.
-    --position;
-    tokens.erase(cursor());
-  }
-
-  void parseStorage(Storage &storage) {
-    const Place place = next().place;
-    auto setKind = [&](Storage::Kind kind) {
-      if (storage.kind != Storage::Kind::Poly)
-        fail(inputError(place, "these values are given two forms in memory",
-                        "keep one of small(B), words and bits(d)"));
-      storage.kind = kind;
-    };
-    while (true) {
-      resolveStorage();
-      if (accept("words")) {
-        setKind(Storage::Kind::Words);
-      } else if (accept("bits")) {
-        setKind(Storage::Kind::Bits);
-        storage.size = parenthesisedNumber("bits", kWidestBits);
-      } else if (accept("lazy")) {
-        storage.lazy = true;
-      } else if (accept("local")) {
-        storage.local = true;
-      } else {
-        break;
-      }
+  /// "let t = a * b, u = t + 1 in". An argument may be named let, but no name can follow it.
+  void parseBindings() {
+    while (cursor.next(1).kind == Token::Kind::Name && cursor.next(2).text == "=" &&
+           cursor.acceptOperator("let")) {
+      parseBinding();
+      while (cursor.accept(","))
+        parseBinding();
+      if (!cursor.acceptOperator("in"))
+        cursor.failExpecting("',' or 'in'", "write it as in let t = a * b, u = t + 1 in t * u");
     }
-    check(checkStorage(function, storage, place));
-    if (storage.kind == Storage::Kind::Poly && !scope.polysCanBeLazy)
-      storage.lazy = false;
   }
 
-  Term parseSum() {
-    Term sum = parseProduct();
-    while (next().text == "+" || next().text == "-") {
-      Token sign = take();
+  void parseBinding() {
+    const Token name = cursor.declare("subexpression");
+    cursor.expect("=");
+    Operand value = parseSum();
+    names[name.text] = std::move(value);
+  }
+
+  Operand parseSum() {
+    Operand sum = parseProduct();
+    while (cursor.next().text == "+" || cursor.next().text == "-") {
+      Token sign = cursor.take();
       sum = checked(combine(scope, sign.text == "+" ? Kind::Add : Kind::Sub, std::move(sum),
                             parseProduct(), sign.place));
     }
     return sum;
   }
 
-  Term parseProduct() {
-    Term product = parseFactor();
-    while (next().text == "*") {
-      Place place = take().place;
+  Operand parseProduct() {
+    Operand product = parseFactor();
+    while (cursor.next().text == "*") {
+      Place place = cursor.take().place;
       product = checked(combine(scope, Kind::Mul, std::move(product), parseFactor(), place));
     }
     return product;
   }
 
-  Term parseParenthesised() {
-    expect("(");
-    Term inner = parseSum();
-    expect(")");
-    return inner;
-  }
-
-  Term parseFactor() {
+  Operand parseFactor() {
     llvm::SaveAndRestore nested(depth, depth + 1);
-    Place place = next().place;
+    Place place = cursor.next().place;
     if (depth > kDeepestNesting)
-      fail(inputError(place, "the function is nested too deeply",
-                      "split it into several functions"));
-    if (accept("-"))
-      return checked(combine(scope, Kind::Mul, scope.q - 1, parseFactor(), place));
-    if (accept("+"))
+      cursor.check(inputError(place, "the function is nested too deeply",
+                              "split it into several functions"));
+    if (cursor.accept("-"))
+      return checked(combine(scope, Kind::Mul, Operand{{scope.q - 1}}, parseFactor(), place));
+    if (cursor.accept("+"))
       return parseFactor();
-    if (accept("ntt"))
-      return checked(transform(scope, parseParenthesised(), Domain::Ntt, place));
-    if (accept("intt"))
-      return checked(transform(scope, parseParenthesised(), Domain::Coeff, place));
-    if (next().text == "(")
-      return parseParenthesised();
-    resolveNumber();
-    if (next().kind == Token::Kind::Number)
-      return residue(take().value, scope.q);
-    if (next().kind == Token::Kind::Name)
-      return parseName();
-    failExpecting("an argument, a number or '('");
-    return 0;
+    Operand operand = parsePrimary();
+    while (cursor.next().text == "[")
+      operand = parseElement(std::move(operand));
+    return operand;
   }
 
-  Term parseName() {
-    if (tokens[position + 1].text == "(")
-      for (const Map &map : kMaps)
-        if (Place place = next().place; accept(map.name))
-          return parseMap(map, place);
-    Token name = take();
-    for (auto [index, argument] : llvm::enumerate(function.arguments))
-      if (argument.name == name.text)
-        return makeExpression(Kind::Argument, argument.domain, {}, name.place,
-                              static_cast<int64_t>(index));
+  Operand parseElement(Operand array) {
+    if (const Place place = cursor.take().place; !array.isArray)
+      cursor.check(inputError(place, "only an array has elements",
+                              "declare it as in a: coeff[3]; a body cannot pick a coefficient"));
+    const unsigned index =
+        cursor.number("an index", 0, array.elements.size() - 1, "the first element is number 0");
+    cursor.expect("]");
+    return {{std::move(array.elements[index])}};
+  }
+
+  Operand parsePrimary() {
+    if (cursor.accept("(")) {
+      Operand inner = parseSum();
+      cursor.expect(")");
+      return inner;
+    }
+    if (cursor.next().text == "[")
+      return parseArray();
+    for (const Builtin &builtin : builtins()) {
+      const bool isReserved = builtin.name == "ntt" || builtin.name == "intt";
+      if (Place place = cursor.next().place;
+          (isReserved || cursor.next(1).text == "(") && cursor.accept(builtin.name))
+        return parseCall(builtin, place);
+    }
+    cursor.resolveNumber();
+    if (cursor.next().kind == Token::Kind::Number)
+      return {{residue(cursor.take().value, scope.q)}};
+    if (cursor.next().kind == Token::Kind::Name)
+      return parseName();
+    cursor.failExpecting("an argument, a number or '('");
+    return {};
+  }
+
+  /// Operands with commas between them: `count`, or as many as there are.
+  std::vector<Operand> parseList(unsigned count, const Place &place, const std::string &remedy) {
+    std::vector<Operand> operands;
+    operands.push_back(parseSum());
+    while (operands.size() != count && cursor.accept(",")) {
+      operands.push_back(parseSum());
+      cursor.check(checkSize(operands, place));
+    }
+    if (operands.size() < count)
+      cursor.failExpecting("','", remedy);
+    return operands;
+  }
+
+  Operand parseArray() {
+    const Place place = cursor.take().place;
+    Operand array{{}, true};
+    for (Operand &element : parseList(Builtin::kAnyOperands, place, "")) {
+      if (element.isArray || array.elements.size() == kLongestArray)
+        cursor.check(inputError(
+            place, "an array holds at most " + llvm::Twine(kLongestArray) + " single polynomials",
+            "list them one by one, as in [a[0], a[1], b]"));
+      array.elements.push_back(std::move(element.elements[0]));
+    }
+    cursor.expect("]");
+    return array;
+  }
+
+  Operand parseName() {
+    Token name = cursor.take();
+    if (auto found = names.find(name.text); found != names.end())
+      return usedAt(found->second, name.place);
     if (auto found = scope.constants.find(name.text); found != scope.constants.end()) {
       function.constants.insert(*found);
-      return Expression{Kind::Constant, Domain::Ntt, 0, found->second, {}, name.place};
+      return operandOf(found->second, Domain::Ntt, name.place);
     }
-    if (next().text == "(")
+    if (auto found = scope.polynomials.find(name.text); found != scope.polynomials.end())
+      return operandOf(found->second, Domain::Coeff, name.place);
+    if (cursor.next().text == "(")
       failCalling(name);
     else
-      fail(inputError(name.place, "unknown argument " + quote(name.text),
-                      didYouMean(name.text, argumentNames()) + "list every argument before ->"));
-    return 0;
+      failNaming(name);
+    return {};
+  }
+
+  static Operand usedAt(Operand operand, const Place &place) {
+    for (Term &term : operand.elements) {
+      if (auto *factor = std::get_if<Factor>(&term))
+        factor->argument.place = place;
+      else if (auto *node = std::get_if<Expression>(&term); node && node->kind == Kind::Argument)
+        node->place = place;
+    }
+    return operand;
+  }
+
+  void failNaming(const Token &name) {
+    std::vector<llvm::StringRef> known;
+    llvm::append_range(known, llvm::make_first_range(names));
+    llvm::append_range(known, llvm::make_first_range(scope.polynomials));
+    cursor.check(inputError(name.place, "unknown argument " + quote(name.text),
+                            name.text == "let"
+                                ? "let opens the body, as in (a: ntt) -> let t = a * a in t * t"
+                                : didYouMean(name.text, known) +
+                                      "list every argument before ->, and every constant in "
+                                      "[constants]"));
   }
 
   void failCalling(const Token &name) {
-    std::vector<llvm::StringRef> calls{"ntt", "intt"};
-    for (const Map &map : kMaps)
-      calls.push_back(map.name);
-    // A name that is merely near may mean something else: inv is not intt.
+    std::vector<llvm::StringRef> calls;
+    for (const Builtin &builtin : builtins())
+      calls.push_back(builtin.name);
+    // A short name that is merely near may mean something else: int is neither intt nor inv.
     std::vector<llvm::StringRef> misspelt;
     llvm::copy_if(calls, std::back_inserter(misspelt), [&](llvm::StringRef call) {
       return call.size() > 4 && call.edit_distance_insensitive(name.text, true, 2) <= 2;
     });
-    fail(inputError(name.place, "unknown function " + quote(name.text),
-                    didYouMean(name.text, misspelt) + "a body calls " + listChoices(calls)));
+    cursor.check(
+        inputError(name.place, "unknown function " + quote(name.text),
+                   didYouMean(name.text, misspelt) + "a body calls " + listChoices(calls)));
   }
 
-  Term parseMap(const Map &map, const Place &place) {
+  Operand parseCall(const Builtin &builtin, const Place &place) {
+    using Parameter = Builtin::Parameter;
+    const std::string remedy = "write it as " + builtin.form.str();
+    auto expect = [&](llvm::StringRef symbol) {
+      if (!cursor.accept(symbol))
+        cursor.failExpecting(quote(symbol), remedy);
+    };
     expect("(");
-    Expression operand = toExpression(scope, parseSum(), Domain::Coeff, place);
-    unsigned width = 0;
-    if (map.width == Map::Width::Required ||
-        (map.width == Map::Width::Optional && next().text == ",")) {
+    Call call{parseList(builtin.operands, place, remedy), 0, place};
+    if (builtin.parameter != Parameter::None &&
+        (builtin.parameter != Parameter::OptionalBits || cursor.next().text == ",")) {
       expect(",");
-      width = number(map.name, map.leastWidth, kWidestBits);
+      call.parameter =
+          cursor.number(builtin.name, builtin.leastParameter,
+                        builtin.parameter == Parameter::Step ? scope.q - 1 : kWidestBits, remedy);
     }
     expect(")");
-    Domain domain = operand.domain;
-    return makeExpression(map.kind, domain, {std::move(operand)}, place, width);
+    return cursor.failed() ? Operand() : checked(builtin.apply(scope, std::move(call)));
   }
 
   const Scope &scope;
-  std::vector<Token> tokens;
-  size_t position = 0;
+  Cursor cursor;
   unsigned depth = 0;
   Function function;
-  std::string failure;
+  /// The arguments, and what `let` has named.
+  std::map<std::string, Operand> names;
 };
 
 } // namespace

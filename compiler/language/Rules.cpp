@@ -1,5 +1,9 @@
 #include "compiler/language/Rules.h"
 
+#include "compiler/input/Words.h"
+#include "compiler/language/Terms.h"
+
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <algorithm>
@@ -26,17 +30,35 @@ unsigned storedBits(const Function &function, const Expression &node) {
 
 /// The bits that any value of `node` needs, as a residue in [0, q).
 unsigned neededBits(const Scope &scope, const Function &function, const Expression &node) {
-  const unsigned whole = bitsOf(scope.q);
+  const unsigned whole = bitsOf(scope.q - 1);
   if (unsigned bits = storedBits(function, node))
     return std::min(bits, whole);
   if (node.kind == Kind::Compress)
     return node.parameter;
   if (node.kind == Kind::Truncate)
     return whole - node.parameter;
-  return node.kind == Kind::Exceeds || node.kind == Kind::DecodePair ? 1 : whole;
+  if (node.kind == Kind::Power2Round)
+    return bitsOf((scope.q - 2 + (int64_t{1} << (node.parameter - 1))) >> node.parameter);
+  if (node.kind == Kind::HighBits || node.kind == Kind::UseHint)
+    return bitsOf((scope.q - 1) / node.parameter - 1);
+  return llvm::is_contained({Kind::Exceeds, Kind::DecodePair, Kind::Nonzero}, node.kind) ? 1
+                                                                                         : whole;
+}
+
+llvm::Error checkRounding(const Scope &scope, const Function &function, const Expression &map) {
+  if (map.parameter % 2 != 0 || (scope.q - 1) % map.parameter != 0)
+    return inputError(
+        map.place, formatv("m = {0} is no even divisor of q - 1 = {1}", map.parameter, scope.q - 1),
+        "m is the step between the rounded values: twice the gamma2 of FIPS 204");
+  if (map.kind == Kind::UseHint && storedBits(function, map.operands[1]) != 1)
+    return inputError(map.place, "use_hint takes its hint as an argument of one bit a value",
+                      "pass the argument itself first, and declare it as in h: coeff bits(1)");
+  return llvm::Error::success();
 }
 
 llvm::Error checkMap(const Scope &scope, const Function &function, const Expression &map) {
+  if (map.kind == Kind::HighBits || map.kind == Kind::UseHint)
+    return checkRounding(scope, function, map);
   const bool takesBits =
       map.kind == Kind::Decompress || map.kind == Kind::Recentre || map.kind == Kind::Exceeds;
   const unsigned bits = storedBits(function, map.operands[0]);
@@ -55,29 +77,68 @@ llvm::Error checkMap(const Scope &scope, const Function &function, const Express
         "give both the d that compress had");
   if (map.kind != Kind::DecodePair)
     return llvm::Error::success();
-  if (&map != &function.body || function.chunk != 0 || function.result.kind == Storage::Kind::Poly)
+  if (scope.n % 2 != 0)
+    return inputError(map.place,
+                      formatv("decode_pair pairs the halves, and n = {0} is odd", scope.n),
+                      "decode each value alone, with compress(x, 1)");
+  if (&map != &function.body || function.chunk != 0 ||
+      !llvm::is_contained({Storage::Kind::Words, Storage::Kind::Bits}, function.result.kind))
     return inputError(map.place, "decode_pair gives n/2 values, which are not a polynomial",
                       "make it the whole body of a function without chunk, as in "
                       "(w: coeff) -> decode_pair(w) as bits(1)");
   return llvm::Error::success();
 }
 
+llvm::Error checkNorm(const Function &function, const Expression &norm) {
+  if (&norm != &function.body)
+    return inputError(norm.place, "a norm is a number, and this needs a polynomial",
+                      "make it the whole body; it takes several operands, as in norm_max(a, b)");
+  if (function.result.kind != Storage::Kind::Poly || function.result.lazy)
+    return inputError(norm.place, "a norm is returned as a uint32_t, and is not stored",
+                      "remove as, and what follows it");
+  return llvm::Error::success();
+}
+
+/// A block of odd size b is inverted with the inverses of 1 to b - 1.
+llvm::Error checkInverse(const Scope &scope, const Expression &inverse) {
+  if (scope.block % 2 == 0 || scope.block <= scope.q)
+    return llvm::Error::success();
+  return inputError(inverse.place,
+                    formatv("inv() of blocks of {0} needs a q of at least {0}", scope.block),
+                    "use a larger q, or an n that leaves blocks of another size");
+}
+
+bool isKnown(const Expression &node) {
+  return node.kind != Kind::Argument && !node.isMap() && node.kind != Kind::Invert &&
+         llvm::all_of(node.operands, isKnown);
+}
+
 llvm::Error checkNode(const Scope &scope, const Function &function, const Expression &node) {
   for (const Expression &operand : node.operands)
     if (llvm::Error error = checkNode(scope, function, operand))
       return error;
-  if (function.chunk != 0 && (node.kind == Kind::Ntt || node.kind == Kind::Intt))
+  const bool mixesValues = node.kind == Kind::Ntt || node.kind == Kind::Intt ||
+                           (node.kind == Kind::Mul && node.domain == Domain::Coeff);
+  if (function.chunk != 0 && mixesValues && (scope.isLifted || !isKnown(node)))
     return inputError(node.place,
                       "a transform or a product of coefficients needs the whole polynomial",
                       "remove chunk, or transform in another function");
-  return node.kind >= Kind::Compress ? checkMap(scope, function, node) : llvm::Error::success();
+  if (node.kind == Kind::Invert)
+    return checkInverse(scope, node);
+  if (node.isNorm())
+    return checkNorm(function, node);
+  return node.isMap() ? checkMap(scope, function, node) : llvm::Error::success();
 }
 
 } // namespace
 
 llvm::Error checkStorage(const Function &function, const Storage &storage, const Place &place) {
-  if (storage.lazy && (storage.kind == Storage::Kind::Bits || storage.kind == Storage::Kind::Small))
+  if (storage.lazy && storage.kind != Storage::Kind::Poly && storage.kind != Storage::Kind::Words)
     return inputError(place, "only a polynomial or words can be lazy", "remove lazy");
+  if (storage.kind == Storage::Kind::Prepared &&
+      (storage.local || (function.chunk != 0 && &storage == &function.result)))
+    return inputError(place, "a prepared factor is always whole",
+                      storage.local ? "remove local" : "remove chunk");
   if (storage.local && function.chunk == 0)
     return inputError(place, "local means one chunk, and this function has none",
                       "open the function with chunk(k), or remove local");
@@ -87,13 +148,29 @@ llvm::Error checkStorage(const Function &function, const Storage &storage, const
   return llvm::Error::success();
 }
 
+llvm::Error checkArgument(const Scope &scope, const Argument &argument) {
+  if (scope.isLifted && argument.domain == Domain::Ntt)
+    return refuseInLiftedRing("the type ntt", argument.place);
+  return llvm::Error::success();
+}
+
 llvm::Error checkChunk(const Scope &scope, unsigned chunk, const Place &place) {
-  // Eight values are whole bytes at any width, and whole blocks.
-  const unsigned least = std::max(std::min(8U, scope.n), scope.n / kMostChunks);
-  if (std::has_single_bit(chunk) && chunk >= least)
+  // Eight values are whole bytes at any width.
+  auto fits = [&](unsigned size) {
+    return size == scope.n || (size % 8 == 0 && size % scope.block == 0 && scope.n % size == 0 &&
+                               scope.n / size <= kMostChunks);
+  };
+  if (fits(chunk))
     return llvm::Error::success();
-  return inputError(place, formatv("n = {0} cannot be cut into chunks of {1}", scope.n, chunk),
-                    formatv("give a power of two from {0} to {1}", least, scope.n));
+  std::vector<std::string> sizes;
+  for (unsigned size = 1; size <= scope.n; ++size)
+    if (fits(size))
+      sizes.push_back(std::to_string(size));
+  return inputError(
+      place, formatv("n = {0} cannot be cut into chunks of {1}", scope.n, chunk),
+      std::has_single_bit(scope.n)
+          ? "give a power of two from " + sizes.front() + " to " + sizes.back()
+          : "give " + listChoices(std::vector<llvm::StringRef>(sizes.begin(), sizes.end())));
 }
 
 llvm::Error checkBody(const Scope &scope, const Function &function, const Place &resultPlace) {
@@ -107,6 +184,28 @@ llvm::Error checkBody(const Scope &scope, const Function &function, const Place 
       formatv("the result needs {0} bits a value, and is given {1}", needed, function.result.size),
       formatv("write as bits({0}), or round it with compress(x, {1}), which loses information",
               needed, function.result.size));
+}
+
+llvm::Error checkMakers(llvm::ArrayRef<Function> functions) {
+  std::vector<llvm::StringRef> makers;
+  for (const Function &function : functions)
+    if (function.result.kind == Storage::Kind::Prepared)
+      makers.emplace_back(function.name);
+  for (const Function &function : functions) {
+    for (const Argument &argument : function.arguments) {
+      const std::string &maker = argument.storage.maker;
+      if (maker.empty())
+        continue;
+      if (!llvm::is_contained(makers, maker))
+        return inputError(argument.place, "no function " + quote(maker) + " prepares a factor",
+                          didYouMean(maker, makers) + "define it as in " + maker +
+                              " = \"(s: small(2)) -> s as prepared\"");
+      if (function.result.kind == Storage::Kind::Prepared)
+        return inputError(argument.place, "a function that prepares a factor cannot take one",
+                          "multiply in one function, and prepare its result in another");
+    }
+  }
+  return llvm::Error::success();
 }
 
 } // namespace nttc

@@ -14,12 +14,17 @@ struct Scope {
   bool polysCanBeLazy = true;
   /// Whether a NAME_poly that holds a transform is lazy without saying so.
   bool transformsAreLazy = false;
+  /// A lifted ring has no transform, so its products are of coefficients.
+  bool isLifted = false;
 
   /// Names that stand wherever a number can.
   std::map<std::string, int64_t> numbers;
   /// Names that stand wherever `words`, `bits(d)` and `lazy` can.
   std::map<std::string, Storage> storages;
+  /// Transforms.
   NamedConstants constants;
+  /// The spec's [constants], as coefficients.
+  NamedConstants polynomials;
 };
 
 } // namespace nttc

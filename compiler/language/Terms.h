@@ -7,14 +7,25 @@
 
 namespace nttc {
 
-/// A polynomial, or a residue that stands for the constant polynomial in either domain.
-using Term = std::variant<int64_t, Expression>;
+/// Coefficients that are known at compile time. They take the domain of what they meet.
+struct Known {
+  Expression coefficients;
+};
+
+/// A prepared argument, which can only be multiplied.
+struct Factor {
+  Expression argument;
+};
+
+/// One polynomial. A residue stands for the constant polynomial, in either domain.
+using Term = std::variant<int64_t, Known, Factor, Expression>;
 
 Expression makeExpression(Expression::Kind kind, Domain domain, std::vector<Expression> operands,
                           const Place &place, int64_t parameter = 0);
 
-/// `term` as an expression. `domain` is the one that an integer takes.
-Expression toExpression(const Scope &scope, Term term, Domain domain, const Place &place);
+/// `term` as an expression. `domain` is the one that it takes if it has none.
+llvm::Expected<Expression> toExpression(const Scope &scope, Term term, Domain domain,
+                                        const Place &place);
 
 /// `kind` is Add, Sub or Mul.
 llvm::Expected<Term> combine(const Scope &scope, Expression::Kind kind, Term left, Term right,
@@ -22,5 +33,11 @@ llvm::Expected<Term> combine(const Scope &scope, Expression::Kind kind, Term lef
 
 /// ntt() or intt(), whichever leads to `target`.
 llvm::Expected<Term> transform(const Scope &scope, Term term, Domain target, const Place &place);
+
+/// What a lifted ring says of `what`, which needs a transform.
+llvm::Error refuseInLiftedRing(llvm::StringRef what, const Place &place);
+
+/// The nodes of its expression.
+size_t sizeOf(const Term &term);
 
 } // namespace nttc

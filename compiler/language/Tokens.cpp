@@ -18,7 +18,7 @@ llvm::Expected<Token> firstToken(llvm::StringRef text, const Place &place) {
                       "write a product with *, as in 2 * a");
   if (text.starts_with("->"))
     return Token{Token::Kind::Symbol, "->", 0, place};
-  if (llvm::StringRef("()+-*,:").contains(text.front()))
+  if (llvm::StringRef("()[]+-*,:=").contains(text.front()))
     return Token{Token::Kind::Symbol, text.take_front().str(), 0, place};
   return inputError(
       place, "unexpected character at " + quote(text.take_until(llvm::isSpace)),
@@ -61,12 +61,13 @@ std::string spell(const std::vector<Token> &tokens) {
   bool glued = true;
   for (const Token &token : tokens) {
     llvm::StringRef text = token.text;
-    if (!glued && !llvm::StringRef("),:").contains(text) && !(afterName && text == "("))
+    if (!glued && !llvm::StringRef(")],:").contains(text) && !(afterName && text == "(") &&
+        !(afterOperand && text == "["))
       line += ' ';
     line += token.kind == Token::Kind::Number ? std::to_string(token.value) : token.text;
-    glued = text == "(" || (text == "-" && !afterOperand);
+    glued = text == "(" || text == "[" || (text == "-" && !afterOperand);
     afterName = token.kind == Token::Kind::Name;
-    afterOperand = token.kind != Token::Kind::Symbol || text == ")";
+    afterOperand = token.kind != Token::Kind::Symbol || text == ")" || text == "]";
   }
   return llvm::StringRef(line).rtrim().str();
 }

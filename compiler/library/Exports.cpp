@@ -25,7 +25,8 @@ std::vector<Function> ringKernels(const Spec &spec) {
   return kernels;
 }
 
-unsigned storageBytes(const Spec &spec, const Storage &storage, unsigned values) {
+unsigned storageBytes(const Spec &spec, const Kernels &kernels, const Storage &storage,
+                      unsigned values) {
   switch (storage.kind) {
   case Storage::Kind::Poly:
     return spec.polyBytes();
@@ -34,25 +35,38 @@ unsigned storageBytes(const Spec &spec, const Storage &storage, unsigned values)
   case Storage::Kind::Bits:
     return ((values * storage.size) + 7) / 8;
   case Storage::Kind::Small:
-    return values;
+  case Storage::Kind::Signed:
+    return values * storage.signedBytes();
+  case Storage::Kind::Prepared:
+    return kernels.preparedBytes.at(storage.maker);
+  case Storage::Kind::Number:
+    return 0;
   }
   llvm_unreachable("every kind is handled");
 }
 
-Export exportKernel(const Spec &spec, const Function &kernel) {
-  Export offered{{.name = kernel.name, .kernels = {kernel.name}}};
+Export exportKernel(const Function &kernel) {
+  // The inline function that returns a number keeps it on the stack.
+  return {{.name = kernel.name,
+           .kernels = {kernel.name},
+           .stackBytes = kernel.returnsNumber() ? 4U : 0U}};
+}
+
+void countBuffers(const Spec &spec, const Kernels &kernels, const Function &kernel,
+                  Export &offered) {
   std::set<std::pair<Storage::Kind, unsigned>> types;
-  auto add = [&](const Storage &storage, unsigned values, bool isResult) {
-    const unsigned bytes = storageBytes(spec, storage, storage.local ? kernel.chunk : values);
+  auto add = [&](const Storage &storage, unsigned values, unsigned length, bool isResult) {
+    const unsigned bytes =
+        length * storageBytes(spec, kernels, storage, storage.local ? kernel.chunk : values);
     const bool isNew = types.emplace(storage.kind, bytes).second;
     offered.sharedBufferBytes += isNew ? bytes : 0;
     // The result can replace an argument.
     offered.bufferBytes += isNew || !isResult ? bytes : 0;
   };
   for (const Argument &argument : kernel.arguments)
-    add(argument.storage, spec.n, false);
-  add(kernel.result, kernel.body.kind == Expression::Kind::DecodePair ? spec.n / 2 : spec.n, true);
-  return offered;
+    add(argument.storage, spec.n, std::max(1U, argument.length), false);
+  add(kernel.result, kernel.body.kind == Expression::Kind::DecodePair ? spec.n / 2 : spec.n, 1,
+      true);
 }
 
 /// Every function that `exports` may name, but for the inline ones.
@@ -60,7 +74,7 @@ std::vector<Export> candidates(const Spec &spec, const Library &library,
                                llvm::ArrayRef<Function> ring) {
   std::vector<Export> all;
   for (const Function &kernel : llvm::concat<const Function>(ring, spec.functions))
-    all.push_back(exportKernel(spec, kernel));
+    all.push_back(exportKernel(kernel));
   if (spec.selfTest) {
     Export &test = all.emplace_back();
     test.name = "self_test";
@@ -114,6 +128,13 @@ llvm::Error chooseExports(const Spec &spec, Library &library) {
     });
   });
   return llvm::Error::success();
+}
+
+void countBuffers(const Spec &spec, Library &library) {
+  for (Export &each : library.exports)
+    for (const Function &kernel : library.definitions)
+      if (!each.ofScheme && kernel.name == each.name)
+        countBuffers(spec, library.kernels, kernel, each);
 }
 
 KernelRequest requestKernels(const Spec &spec, const Library &library) {

@@ -11,6 +11,9 @@ bool worksInPlace(const Function &kernel);
 /// Fills in `library.exports` and `library.definitions`. Refuses a name that is no function.
 llvm::Error chooseExports(const Spec &spec, Library &library);
 
+/// Adds up the arguments of each exported kernel, once the kernels are compiled.
+void countBuffers(const Spec &spec, Library &library);
+
 KernelRequest requestKernels(const Spec &spec, const Library &library);
 
 /// Null for a kernel that was not generated.

@@ -88,7 +88,7 @@ std::string tabulateKernels(const Kernels &kernels) {
   std::string table = row("function", "cycles", "flash", "stack", "reduction", "proven range");
   for (const KernelReport &report : kernels.reports)
     table += row(report.name, report.cycles, report.flashBytes, report.stackBytes, report.strategy,
-                 formatv("[0, {0}]", report.resultMax));
+                 formatv("[{0}, {1}]", report.resultMin, report.resultMax));
   return table;
 }
 
@@ -145,8 +145,10 @@ std::string declareScheme(const Spec &spec, const Library &library, const Scheme
                       {"@DECLARATIONS@", plan.declarations}});
 }
 
-std::string declareFunctions(const Spec &spec) {
+std::string declareFunctions(const Spec &spec, const Library &library) {
   std::string text;
+  for (const Function &function : spec.functions)
+    text += declarePrepared(spec, library, function);
   for (const Function &function : spec.functions) {
     if (!spec.offers(function.name))
       continue;
@@ -170,11 +172,15 @@ bool hasRuntime(const Spec &spec) {
 }
 
 std::string writeKernelsHeader(const Spec &spec, const Library &library) {
+  std::string types;
   std::string declarations;
-  for (const Function &kernel : library.definitions)
-    if (llvm::none_of(library.exports,
-                      [&](const Export &each) { return each.name == kernel.name; }))
-      declarations += "\n" + declareKernel(spec, kernel);
+  for (const Function &kernel : library.definitions) {
+    if (llvm::any_of(library.exports, [&](const Export &each) { return each.name == kernel.name; }))
+      continue;
+    types += declarePrepared(spec, library, kernel);
+    declarations += "\n" + declareKernel(spec, kernel);
+  }
+  declarations.insert(0, types);
   return runtimeFile(spec, "library/header_kernels.h.in", {{"@DECLARATIONS@", declarations}});
 }
 
@@ -184,7 +190,7 @@ std::string writeHeader(const Spec &spec, const Library &library) {
     declarations += "\n" + runtimeFile(spec, "library/self_test.h.in");
   if (library.scheme)
     declarations += "\n" + declareScheme(spec, library, *library.scheme);
-  declarations += declareFunctions(spec);
+  declarations += declareFunctions(spec, library);
   const KernelReport *transform = findReport(library.kernels, "ntt");
   // Without NAME_ntt, a lazy transform comes from elsewhere, and may hold any value.
   const uint64_t largestValue =

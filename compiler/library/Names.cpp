@@ -2,6 +2,7 @@
 
 #include "compiler/input/Words.h"
 #include "compiler/library/Exports.h"
+#include "compiler/library/Runtime.h"
 #include "compiler/spec/ReadSpec.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -104,8 +105,12 @@ bool isRisky(const Spec &spec, llvm::StringRef name) {
 }
 
 std::string typeOf(const Spec &spec, const Storage &storage) {
-  if (storage.kind == Storage::Kind::Small)
-    return "int8_t";
+  if (storage.kind == Storage::Kind::Small || storage.kind == Storage::Kind::Signed)
+    return formatv("int{0}_t", 8 * storage.signedBytes());
+  if (storage.kind == Storage::Kind::Number)
+    return "uint32_t";
+  if (storage.kind == Storage::Kind::Prepared)
+    return symbolName(spec, storage.maker + "_prepared");
   if (storage.kind == Storage::Kind::Bits)
     return "uint8_t";
   return symbolName(spec, storage.kind == Storage::Kind::Words ? "coeff" : "poly");
@@ -129,6 +134,16 @@ llvm::Error checkSymbols(const Spec &spec, const Library &library) {
     if (std::string symbol = symbolName(spec, function.name); matches(symbol, kAlwaysTaken))
       return inputError(place, "the function would be " + quote(symbol) + ", which C has itself",
                         "rename the function or the library");
+    // A prepared factor brings a type, and a number a kernel.
+    const std::string brought =
+        function.result.maker.empty() ? function.kernelName() : function.name + "_prepared";
+    if (brought != function.name &&
+        (isLibrarys(spec, library, brought) ||
+         std::ranges::find(spec.functions, brought, &Function::name) != spec.functions.end()))
+      return inputError(place,
+                        quote(function.name) + " needs the name " + quote(brought) +
+                            " too, which is taken",
+                        "rename one of the two functions");
   }
   return llvm::Error::success();
 }
@@ -178,6 +193,7 @@ std::vector<std::string> noteClashes(const Spec &spec, const Library &library) {
 
 std::string declareKernel(const Spec &spec, const Function &kernel) {
   std::vector<std::string> parameters;
+  std::string forwarded = "&r";
   std::set<std::string> taken{"r"};
   if (kernel.chunk != 0)
     taken.insert("chunk");
@@ -192,11 +208,31 @@ std::string declareKernel(const Spec &spec, const Function &kernel) {
       name += '_';
     parameters.push_back((worksInPlace(kernel) ? "" : "const ") + typeOf(spec, argument.storage) +
                          " *" + name);
+    forwarded += ", " + name;
   }
   if (kernel.chunk != 0)
     parameters.emplace_back("uint8_t chunk");
-  return formatv("/* {0} */\nvoid {1}({2});\n", kernel.text, symbolName(spec, kernel.name),
-                 llvm::join(parameters, ", "));
+  std::string text = formatv("/* {0} */\nvoid {1}({2});\n", kernel.text,
+                             symbolName(spec, kernel.kernelName()), llvm::join(parameters, ", "));
+  if (!kernel.returnsNumber())
+    return text;
+  return text + runtimeFile(spec, "library/number.h.in",
+                            {{"@FUNCTION@", symbolName(spec, kernel.name)},
+                             {"@KERNEL@", symbolName(spec, kernel.kernelName())},
+                             {"@PARAMETERS@", parameters.size() == 1
+                                                  ? "void"
+                                                  : llvm::join(llvm::drop_begin(parameters), ", ")},
+                             {"@ARGUMENTS@", forwarded + (kernel.chunk != 0 ? ", chunk" : "")}});
+}
+
+std::string declarePrepared(const Spec &spec, const Library &library, const Function &maker) {
+  auto bytes = library.kernels.preparedBytes.find(maker.name);
+  if (bytes == library.kernels.preparedBytes.end())
+    return "";
+  return runtimeFile(spec, "library/prepared.h.in",
+                     {{"@MAKER@", symbolName(spec, maker.name)},
+                      {"@BYTES@", std::to_string(bytes->second)},
+                      {"@TYPE@", typeOf(spec, maker.result)}});
 }
 
 } // namespace nttc

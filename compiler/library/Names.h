@@ -24,4 +24,7 @@ std::vector<std::string> noteClashes(const Spec &spec, const Library &library);
 /// `void NAME_f(NAME_poly *r, ...);`, below its definition in a comment.
 std::string declareKernel(const Spec &spec, const Function &kernel);
 
+/// The type of the factor that `maker` prepares. Empty if it prepares none, or is not generated.
+std::string declarePrepared(const Spec &spec, const Library &library, const Function &maker);
+
 } // namespace nttc

@@ -26,10 +26,10 @@ void collectTerms(Value sum, SmallVectorImpl<Value> &terms, bool isRoot = true) 
 
 BlockProducts::BlockProducts(Kernel kernel, const Plan &plan, LoopNest &nest, Source source)
     : plan(plan), nest(nest), source(std::move(source)), q(kernel.ring().getQ()), block(1) {
-  auto products = kernel.function.getOps<MulOp>();
-  if (products.empty())
+  auto usesBlocks = llvm::find_if(kernel.function.front(), llvm::IsaPred<MulOp, InvertOp>);
+  if (usesBlocks == kernel.function.front().end())
     return;
-  TransformAttr basis = (*products.begin()).getType().getTransform();
+  TransformAttr basis = cast<PolyType>(usesBlocks->getResult(0).getType()).getTransform();
   block = basis.blockSize();
   if (block != 1)
     transform = describe(basis);
@@ -60,6 +60,8 @@ void BlockProducts::accumulate(Value &sum, Value lhs, Value rhs) {
 
 /// The right factor times x^b, where that takes no multiplication. Otherwise null.
 Value BlockProducts::readyWrapped(MulOp product, unsigned at, bool afresh) {
+  if (Value stored = product.getWrapped())
+    return source(stored, at, afresh);
   auto constant = factorsOf(product).second.getDefiningOp<ConstantOp>();
   if (!constant || plan.plainConstants)
     return {};
@@ -97,7 +99,8 @@ void BlockProducts::copyFactors(MulOp product, unsigned at) {
   nest.store(source(product.getLhs(), at, false), left, at, max);
   Value value = source(product.getRhs(), at, false);
   nest.store(value, right, at, max, block);
-  nest.store(times(value, blockTwiddle(at)), right, at, max);
+  Value stored = product.getWrapped();
+  nest.store(stored ? source(stored, at, false) : times(value, blockTwiddle(at)), right, at, max);
 }
 
 Value BlockProducts::rolledAt(MulOp product, unsigned at) {

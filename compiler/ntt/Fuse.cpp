@@ -337,11 +337,11 @@ LogicalResult fuse(ModuleOp module, Fusion fusion) {
     zq::BufferType layout = writes[0].getBuffer().getType();
     if (auto chosen = module->getAttrOfType<TypeAttr>(kTemporaryAttr))
       layout = cast<zq::BufferType>(chosen.getValue());
-    Int max = 0;
+    Interval range = writes[0].range();
     for (WriteOp write : writes)
-      max = std::max<Int>(max, write.getMax());
+      range = range.join(write.range());
     Fuser(function, layout, fusion).run();
-    function->setAttr(zq::kResultAttr, zq::RangeAttr::get(module.getContext(), {0, max}));
+    function->setAttr(zq::kResultAttr, zq::RangeAttr::get(module.getContext(), range));
   }
   return success();
 }

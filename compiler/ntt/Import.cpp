@@ -56,21 +56,23 @@ public:
   /// With `inPlaceCount`, the one argument has that many values and is also the result.
   void add(const Function &source, unsigned inPlaceCount = 0) {
     unsigned results = source.body.kind == Kind::DecodePair ? spec.n / 2 : spec.n;
-    auto typeOf = [&](const Storage &storage, unsigned count) {
-      return bufferType(storage, storage.local && source.chunk != 0 ? source.chunk : count);
+    auto typeOf = [&](const Storage &storage, unsigned count, unsigned length) {
+      return bufferType(storage, storage.local && source.chunk != 0 ? source.chunk : count,
+                        std::max(1U, length));
     };
     SmallVector<Type> types;
     if (inPlaceCount == 0)
-      types.push_back(typeOf(source.result, results));
+      types.push_back(typeOf(source.result, results, 1));
     unsigned firstArgument = types.size();
     for (const Argument &argument : source.arguments)
-      types.push_back(typeOf(argument.storage, inPlaceCount != 0 ? inPlaceCount : spec.n));
+      types.push_back(
+          typeOf(argument.storage, inPlaceCount != 0 ? inPlaceCount : spec.n, argument.length));
     if (source.chunk != 0)
       types.push_back(builder.getIndexType());
 
     Location location = locate(source.place);
     builder.setInsertionPointToEnd(module->getBody());
-    auto function = func::FuncOp::create(builder, location, spec.name + "_" + source.name,
+    auto function = func::FuncOp::create(builder, location, spec.name + "_" + source.kernelName(),
                                          builder.getFunctionType(types, {}));
     function->setAttr(kDocAttr, builder.getStrArrayAttr({oneLine(source.text)}));
     if (source.chunk != 0)
@@ -79,14 +81,24 @@ public:
     builder.setInsertionPointToEnd(function.addEntryBlock());
     arguments.clear();
     for (const Argument &argument : source.arguments) {
-      Value buffer = function.getArgument(firstArgument + arguments.size());
+      BlockArgument buffer = function.getArgument(firstArgument + arguments.size());
       Interval range = contents(argument.storage, cast<zq::BufferType>(buffer.getType()));
-      function.setArgAttr(firstArgument + arguments.size(), zq::kRangeAttr,
+      function.setArgAttr(buffer.getArgNumber(), zq::kRangeAttr,
                           zq::RangeAttr::get(builder.getContext(), range));
-      arguments.push_back(ReadOp::create(builder, location, polyType(argument.domain), buffer));
+      annotate(function, buffer.getArgNumber(), argument.storage);
+      const bool isTransform = argument.domain == Domain::Ntt ||
+                               (argument.storage.kind == Storage::Kind::Prepared && !isLifted());
+      SmallVector<Value> &elements = arguments.emplace_back();
+      while (elements.size() < std::max(1U, argument.length))
+        elements.push_back(ReadOp::create(builder, location,
+                                          polyType(isTransform ? Domain::Ntt : Domain::Coeff),
+                                          buffer, elements.size()));
     }
+    annotate(function, 0, source.result);
     Int max = cast<zq::BufferType>(types[0]).capacity().hi;
-    if (!isLazy(source.result))
+    if (source.result.kind == Storage::Kind::Signed)
+      max = source.result.size;
+    else if (!isLazy(source.result) && !source.returnsNumber())
       max = std::min<Int>(max, spec.q - 1);
     WriteOp::create(builder, location, build(source.body), function.getArgument(0),
                     static_cast<uint64_t>(max));
@@ -102,6 +114,16 @@ private:
     return llvm::join(words, " ");
   }
 
+  [[nodiscard]] bool isLifted() const { return spec.scope().isLifted; }
+
+  void annotate(func::FuncOp function, unsigned number, const Storage &storage) {
+    if (storage.weight != 0)
+      function.setArgAttr(number, kWeightAttr, builder.getI64IntegerAttr(storage.weight));
+    if (!storage.maker.empty())
+      function.setArgAttr(number, kPreparedAttr,
+                          builder.getStringAttr(spec.name + "_" + storage.maker));
+  }
+
   Location locate(const Place &place) {
     return FileLineColLoc::get(builder.getContext(), place.file, place.line, place.column);
   }
@@ -110,12 +132,14 @@ private:
     return builder.getType<PolyType>(domain == Domain::Ntt ? Attribute(transform) : ring);
   }
 
-  zq::BufferType bufferType(const Storage &storage, unsigned count) {
+  zq::BufferType bufferType(const Storage &storage, unsigned count, unsigned times = 1) {
     auto make = [&](zq::Format format, unsigned size) {
-      return builder.getType<zq::BufferType>(count, format, size);
+      return builder.getType<zq::BufferType>(count, format, size, times);
     };
-    if (storage.kind == Storage::Kind::Small)
-      return make(zq::Format::Signed, 1);
+    if (storage.kind == Storage::Kind::Number)
+      return builder.getType<zq::BufferType>(1, zq::Format::Words, 4);
+    if (storage.kind == Storage::Kind::Small || storage.kind == Storage::Kind::Signed)
+      return make(zq::Format::Signed, storage.signedBytes());
     if (storage.kind == Storage::Kind::Bits)
       return make(zq::Format::Bits, storage.size);
     if (storage.kind == Storage::Kind::Words || spec.layout == Layout::Word)
@@ -130,7 +154,7 @@ private:
   }
 
   [[nodiscard]] Interval contents(const Storage &storage, zq::BufferType type) const {
-    if (storage.kind == Storage::Kind::Small)
+    if (type.getFormat() == zq::Format::Signed)
       return type.capacity().meet({-static_cast<Int>(storage.size), storage.size});
     if (storage.kind == Storage::Kind::Bits || isLazy(storage))
       return type.capacity();
@@ -142,11 +166,15 @@ private:
     auto in = llvm::map_to_vector(node.operands, [&](auto &operand) { return build(operand); });
     auto parameter = static_cast<uint64_t>(node.parameter);
     auto map = [&](MapKind kind) {
-      return MapOp::create(builder, location, kind, in[0], parameter);
+      return MapOp::create(builder, location, kind, in[0], parameter,
+                           in.size() > 1 ? in[1] : Value());
+    };
+    auto norm = [&](NormKind kind) {
+      return NormOp::create(builder, location, in[0].getType(), kind, in);
     };
     switch (node.kind) {
     case Kind::Argument:
-      return arguments[parameter];
+      return arguments[parameter][node.element];
     case Kind::Constant:
       return ConstantOp::create(builder, location, polyType(node.domain), ArrayRef(node.values));
     case Kind::Add:
@@ -154,6 +182,8 @@ private:
     case Kind::Sub:
       return SubOp::create(builder, location, in[0], in[1]);
     case Kind::Mul:
+      if (node.domain == Domain::Coeff)
+        return ConvolveOp::create(builder, location, in[0], in[1]);
       return MulOp::create(builder, location, in[0], in[1]);
     case Kind::Scale:
       return ScaleOp::create(builder, location, in[0], parameter);
@@ -161,6 +191,8 @@ private:
       return ForwardOp::create(builder, location, polyType(Domain::Ntt), in[0]);
     case Kind::Intt:
       return InverseOp::create(builder, location, polyType(Domain::Coeff), in[0]);
+    case Kind::Invert:
+      return InvertOp::create(builder, location, in[0]);
     case Kind::Compress:
       return map(MapKind::Compress);
     case Kind::Decompress:
@@ -173,6 +205,22 @@ private:
       return map(MapKind::Exceeds);
     case Kind::DecodePair:
       return map(MapKind::DecodePair);
+    case Kind::Nonzero:
+      return map(MapKind::Nonzero);
+    case Kind::Power2Round:
+      return map(MapKind::Power2Round);
+    case Kind::HighBits:
+      return map(MapKind::HighBits);
+    case Kind::UseHint:
+      return map(MapKind::UseHint);
+    case Kind::NormMax:
+      return norm(NormKind::Max);
+    case Kind::NormSum:
+      return norm(NormKind::Sum);
+    case Kind::NormSquared:
+      return norm(NormKind::Squared);
+    case Kind::Weight:
+      return norm(NormKind::Weight);
     }
     llvm_unreachable("every kind is handled");
   }
@@ -182,7 +230,8 @@ private:
   RingAttr ring;
   TransformAttr transform;
   OwningOpRef<ModuleOp> module;
-  SmallVector<Value> arguments;
+  /// The elements of each argument.
+  SmallVector<SmallVector<Value>> arguments;
 };
 
 } // namespace

@@ -41,14 +41,24 @@ void LoopNest::forEach(const Grid &grid, function_ref<void()> body) {
 void LoopNest::loopOver(ArrayRef<Span> spans, function_ref<void()> body) {
   if (spans.empty())
     return body();
+  repeat(spans.front().count, [&](Value index) {
+    axes.push_back({index, spans.front()});
+    loopOver(spans.drop_front(), body);
+    axes.pop_back();
+  });
+}
+
+void LoopNest::repeat(unsigned count, function_ref<void(Value)> body) {
+  if (count == 1)
+    body({});
+  if (count <= 1)
+    return;
   Value zero = indexConstant(0);
   Value one = indexConstant(1);
-  auto loop = create<scf::ForOp>(zero, indexConstant(spans.front().count), one);
+  auto loop = create<scf::ForOp>(zero, indexConstant(count), one);
   OpBuilder::InsertionGuard guard(builder);
   builder.setInsertionPoint(loop.getBody()->getTerminator());
-  axes.push_back({loop.getInductionVar(), spans.front()});
-  loopOver(spans.drop_front(), body);
-  axes.pop_back();
+  body(loop.getInductionVar());
 }
 
 void LoopNest::forEachRun(unsigned count, unsigned run, function_ref<void(unsigned)> body) {
@@ -86,10 +96,12 @@ Value LoopNest::load(const View &view, unsigned at, int64_t displacement) {
                             offsetIn(view, at) + displacement, view.stage);
 }
 
-void LoopNest::store(Value value, const View &view, unsigned at, Int max, int64_t displacement) {
+zq::StoreOp LoopNest::store(Value value, const View &view, unsigned at, Int max,
+                            int64_t displacement) {
   Rows strides = stridesIn(view);
-  create<zq::StoreOp>(value, view.buffer, strides.indices, ArrayRef(strides.numbers),
-                      offsetIn(view, at) + displacement, view.stage, static_cast<uint64_t>(max));
+  return create<zq::StoreOp>(value, view.buffer, strides.indices, ArrayRef(strides.numbers),
+                             offsetIn(view, at) + displacement, view.stage,
+                             static_cast<uint64_t>(max));
 }
 
 void LoopNest::copyRows(const View &from, View &to, const Grid &tile) {

@@ -3,6 +3,10 @@
 
 #include "compiler/ntt/Plan.h"
 
+namespace nttc {
+class Num;
+} // namespace nttc
+
 namespace nttc::ntt {
 
 /// A buffer that holds the coefficients of `grid`, in order, wherever the loops move it.
@@ -30,11 +34,14 @@ public:
   void forEach(const Grid &grid, llvm::function_ref<void()> body);
   /// Covers `count` neighbours in runs of `run`: a loop, and then a shorter run for what is left.
   void forEachRun(unsigned count, unsigned run, llvm::function_ref<void(unsigned length)> body);
+  /// A loop that moves no view. Its index is null if it runs once.
+  void repeat(unsigned count, llvm::function_ref<void(mlir::Value index)> body);
   /// Lets an argument choose among the indices of `span`.
   void supply(mlir::Value index, Span span);
 
   mlir::Value load(const View &view, unsigned at, int64_t displacement = 0);
-  void store(mlir::Value value, const View &view, unsigned at, Int max, int64_t displacement = 0);
+  zq::StoreOp store(mlir::Value value, const View &view, unsigned at, Int max,
+                    int64_t displacement = 0);
   /// Copies a tile's rows, between a string of bits and words.
   void copyRows(const View &from, View &to, const Grid &tile);
 
@@ -84,7 +91,14 @@ private:
 void lowerTransform(Kernel kernel, const Plan &plan, LoopNest &nest);
 void lowerPointwise(Kernel kernel, const Plan &plan, LoopNest &nest);
 
-/// The routine for `map`, on `values` in `range`: one, or two for `decode_pair`.
+/// The routine for `map`, on `values` in `range`: one, or two for `decode_pair` and `use_hint`.
 mlir::Value buildMap(MapOp map, mlir::ValueRange values, Interval range, LoopNest &nest);
+/// 1 if x is not zero, and otherwise 0.
+Num isNonzero(Num x);
+/// The representative of `value` among the q integers of `range`.
+mlir::Value buildSigned(mlir::Value value, Interval range, LoopNest &nest);
+
+/// Inverts the first `blocks` blocks of words on the stack. Up to `batch` share an exponentiation.
+void invertBlocks(TransformAttr basis, View &tile, unsigned blocks, unsigned batch, LoopNest &nest);
 
 } // namespace nttc::ntt

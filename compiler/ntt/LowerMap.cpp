@@ -33,12 +33,56 @@ Num decodePair(Num x, Num y, int64_t q) {
   return within(x + y, near) * within(x + 2 * half - y, near);
 }
 
+/// floor(x / divisor), by a reciprocal that is just long enough to be exact.
+Num divide(Num x, Int divisor) {
+  const unsigned zeros = std::countr_zero(static_cast<uint64_t>(divisor));
+  if (divisor >> zeros == 1)
+    return x >> zeros;
+  // Dropping whole bytes first shortens the product, but the proof then takes each quotient alone.
+  const unsigned dropped = x.range().hi / divisor < 256 ? zeros / 8 * 8 : 0;
+  x = x >> dropped;
+  divisor >>= dropped;
+  unsigned precision = 0;
+  while ((ceilDiv(powerOfTwo(precision), divisor) * divisor - powerOfTwo(precision)) *
+             x.range().hi >=
+         powerOfTwo(precision))
+    precision += 8;
+  return (x * ceilDiv(powerOfTwo(precision), divisor)) >> precision;
+}
+
+/// x modulo `count`, for x from -1 to count + 1.
+Num wrap(Num x, Int count) {
+  if (count == 1)
+    return x.constant(0);
+  if (std::has_single_bit(static_cast<uint64_t>(count)))
+    return x & (count - 1);
+  x = (x - count).lift(count);
+  return x.range().lo < 0 ? x.lift(count) : x;
+}
+
+/// Half steps tell both the high bits and the sign of the low ones.
+Num useHint(Num x, Num hint, Int step, Int count) {
+  Num halves = divide(x + (step / 2 - 1), step / 2);
+  return wrap((halves >> 1) + hint * halves.low(1) * 2 - hint, count);
+}
+
 } // namespace
+
+Num isNonzero(Num x) { return atLeast(x.low(8 * std::max(1U, x.range().bytes())), 1); }
+
+Value buildSigned(Value value, Interval range, LoopNest &nest) {
+  const Interval raised = range - Interval::of(range.lo);
+  value = nest.create<zq::ModAddOp>(value, nest.constant(-range.lo));
+  value = nest.create<zq::ReduceOp>(value, static_cast<uint64_t>(raised.hi), zq::RangeAttr());
+  return buildRoutine(nest.builder, nest.location, "centre on zero", "reduction", {{value, raised}},
+                      [&](ArrayRef<Num> in) { return in[0] + range.lo; });
+}
 
 Value buildMap(MapOp map, ValueRange values, Interval range, LoopNest &nest) {
   int64_t q = map.getType().getRing().getQ();
-  unsigned bits = map.getBits();
-  Int half = powerOfTwo(bits) / 2;
+  const Int step = map.getParameter();
+  const unsigned bits = std::min<Int>(step, 31);
+  const Int half = powerOfTwo(bits) / 2;
   auto body = [&](ArrayRef<Num> in) {
     switch (map.getKind()) {
     case MapKind::Compress:
@@ -53,11 +97,21 @@ Value buildMap(MapOp map, ValueRange values, Interval range, LoopNest &nest) {
       return atLeast(in[0], ceilDiv(q, powerOfTwo(bits)));
     case MapKind::DecodePair:
       return decodePair(in[0], in[1], q);
+    case MapKind::Nonzero:
+      return isNonzero(in[0]);
+    case MapKind::Power2Round:
+      return (in[0] + (half - 1)) >> bits;
+    case MapKind::HighBits:
+      return wrap(divide(in[0] + (step / 2 - 1), step), (q - 1) / step);
+    case MapKind::UseHint:
+      return useHint(in[0], in[1], step, (q - 1) / step);
     }
     llvm_unreachable("every kind is handled");
   };
   auto operands =
       llvm::map_to_vector(values, [&](Value value) { return RoutineOperand{value, range}; });
+  if (map.getHint())
+    operands.back().range = {0, 1};
   return buildRoutine(nest.builder, map.getLoc(), stringifyMapKind(map.getKind()), "multiplication",
                       operands, body);
 }

@@ -2,8 +2,10 @@
 // it, so the result may be the same object as an argument.
 #include "compiler/math/Modular.h"
 #include "compiler/ntt/BlockProducts.h"
+#include "compiler/ntt/LowerNorm.h"
 
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 #include <numeric>
@@ -12,6 +14,9 @@ using namespace mlir;
 
 namespace nttc::ntt {
 namespace {
+
+/// In coefficients. A tile takes about six words of stack for each.
+constexpr unsigned kLargestInvertedTile = 16;
 
 class PointwiseLowering {
 public:
@@ -24,6 +29,7 @@ public:
                      known.erase({poly, at});
                    return valueAt(poly, at);
                  }),
+        inverses(llvm::to_vector(function.getOps<InvertOp>())),
         block(products.blockSize()) {
     for (ReadOp read : function.getOps<ReadOp>())
       views[read] = View::of(read);
@@ -32,7 +38,8 @@ public:
   void run() {
     auto map = write.getValue().getDefiningOp<MapOp>();
     bool pairs = map && map.getKind() == MapKind::DecodePair;
-    unsigned count = result.grid.size();
+    auto norm = write.getValue().getDefiningOp<NormOp>();
+    unsigned count = norm ? ring.getN() : result.grid.size();
     if (Value chunk = function.getArguments().back(); isa<IndexType>(chunk.getType())) {
       auto chunks = static_cast<unsigned>(zq::countOf(chunk));
       count = (pairs ? ring.getN() / 2 : ring.getN()) / chunks;
@@ -40,6 +47,8 @@ public:
     }
     nest.create<zq::SweepOp>("pointwise", 0, count);
     result.stage = nest.newStage();
+    if (norm)
+      tally.emplace(norm, result, nest);
     bool hasBits = result.isPacked() ||
                    llvm::any_of(views, [](auto &entry) { return entry.second.isPacked(); });
     if (hasBits && !pairs && (plan.tiled || isRolled()))
@@ -69,19 +78,54 @@ private:
     });
   }
 
+  /// The fewest values that are whole blocks, and whole bytes in every buffer.
+  [[nodiscard]] unsigned unitFor(const View &to) const {
+    unsigned unit = std::lcm(block, to.type().period());
+    for (const auto &[value, view] : views)
+      unit = std::lcm(unit, view.type().period());
+    return unit;
+  }
+
   void runOver(unsigned count, const View &to) {
-    if (isRolled()) {
-      nest.forEach(Span{count / block, block}, [&] {
-        for (MulOp product : function.getOps<MulOp>())
+    auto finish = [&](unsigned length, unsigned unroll) {
+      compute(write.getValue(), length, std::lcm(unitFor(to), unroll),
+              [&](unsigned at) { store(to, at); });
+    };
+    if (inverses.empty())
+      return finish(count, plan.unroll);
+    // Here a plan's unrolling says how many blocks are inverted together, on the stack.
+    const unsigned batch = plan.unroll == 1 ? 1 : 2 * plan.unroll;
+    unsigned tile = unitFor(to);
+    while (tile < std::min(batch * block, kLargestInvertedTile) && count % (2 * tile) == 0)
+      tile *= 2;
+    const Int max = maxOfBytes(bytesOf(q));
+    nest.forEachRun(count, tile, [&](unsigned length) {
+      for (InvertOp inverse : inverses) {
+        View words = nest.scratch(Span{tile}, max);
+        compute(inverse.getValue(), length, unitFor(words),
+                [&](unsigned at) { nest.store(valueAt(inverse.getValue(), at), words, at, max); });
+        invertBlocks(inverse.getType().getTransform(), words, length / block, batch, nest);
+        views[inverse] = words;
+      }
+      finish(length, 1);
+    });
+  }
+
+  /// Runs `use` for each of `count` indices, where the values of `poly` can be had.
+  void compute(Value poly, unsigned count, unsigned unrolled, function_ref<void(unsigned)> use) {
+    if (!isRolled())
+      return sweep(count, unrolled, use);
+    SetVector<Value> needed;
+    needed.insert(poly);
+    for (size_t next = 0; next < needed.size(); ++next)
+      if (!views.contains(needed[next]))
+        needed.insert_range(needed[next].getDefiningOp()->getOperands());
+    nest.forEach(Span{count / block, block}, [&] {
+      for (MulOp product : function.getOps<MulOp>())
+        if (needed.contains(product))
           sweep(block, 1, [&](unsigned at) { products.copyFactors(product, at); });
-        sweep(block, 1, [&](unsigned at) { store(to, at); });
-      });
-      return;
-    }
-    unsigned unrolled = std::lcm(std::lcm(block, plan.unroll), to.type().period());
-    for (auto &[value, view] : views)
-      unrolled = std::lcm(unrolled, view.type().period());
-    sweep(count, unrolled, [&](unsigned at) { store(to, at); });
+      sweep(block, 1, use);
+    });
   }
 
   void sweep(unsigned count, unsigned unrolled, function_ref<void(unsigned)> body) {
@@ -91,10 +135,17 @@ private:
       bool descends = plan.descending && !result.isPacked() && !isRolled();
       for (unsigned at = 0; at < length; ++at)
         body(descends ? at + block - 1 - 2 * (at % block) : at);
+      if (tally)
+        tally->flush();
     });
   }
 
   void store(const View &to, unsigned at) {
+    if (tally) {
+      for (Value poly : write.getValue().getDefiningOp()->getOperands())
+        tally->add(valueAt(poly, at), rangeIfRead(poly));
+      return;
+    }
     // Operands that are read again must still be there, so a block's results wait for each other.
     for (unsigned next = at; plan.sums && plan.rereads && at % block == 0 && next < at + block;
          ++next) {
@@ -102,7 +153,10 @@ private:
       Int max = std::max<Int>(q - 1, write.getMax());
       known[{write.getValue(), next}] = nest.create<zq::ReduceOp>(value, max, zq::RangeAttr());
     }
-    nest.store(valueAt(write.getValue(), at), to, at, write.getMax());
+    Value value = valueAt(write.getValue(), at);
+    if (write.range().lo < 0)
+      value = buildSigned(value, write.range(), nest);
+    nest.store(value, to, at, write.getMax());
   }
 
   std::optional<Interval> rangeIfRead(Value value) {
@@ -145,7 +199,7 @@ private:
   Value mapAt(MapOp map, unsigned at) {
     MapKind kind = map.getKind();
     std::optional<Interval> asRead = rangeIfRead(map.getValue());
-    if (kind == MapKind::Compress || kind == MapKind::Truncate || kind == MapKind::DecodePair)
+    if (kind != MapKind::Decompress && kind != MapKind::Recentre && kind != MapKind::Exceeds)
       asRead.reset();
     SmallVector<Value> values;
     for (unsigned half :
@@ -153,6 +207,8 @@ private:
       Value value = valueAt(map.getValue(), at + half);
       values.push_back(asRead ? value : nest.create<zq::ReduceOp>(value, q - 1, zq::RangeAttr()));
     }
+    if (map.getHint())
+      values.push_back(valueAt(map.getHint(), at));
     return buildMap(map, values, asRead.value_or(Interval{0, q - 1}), nest);
   }
 
@@ -171,7 +227,7 @@ private:
       return value;
     Value value =
         llvm::TypeSwitch<Operation *, Value>(poly.getDefiningOp())
-            .Case([&](ReadOp) { return nest.load(views[poly], at); })
+            .Case<ReadOp, InvertOp>([&](auto) { return nest.load(views[poly], at); })
             .Case([&](ConstantOp constant) {
               return nest.column(1, at,
                                  [&](unsigned index) { return constant.getValues()[index]; });
@@ -198,6 +254,8 @@ private:
   int64_t q;
   View result;
   BlockProducts products;
+  std::optional<Tally> tally;
+  SmallVector<InvertOp> inverses;
   unsigned block;
   llvm::MapVector<Value, View> views;
   DenseMap<std::pair<Value, unsigned>, Value> known;

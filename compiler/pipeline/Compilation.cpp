@@ -62,7 +62,12 @@ Compilation::Compilation(const Spec &spec, const KernelRequest &request)
 }
 
 std::string Compilation::bareName(func::FuncOp function) const {
-  return function.getName().drop_front(spec.name.size() + 1).str();
+  StringRef name = function.getName().drop_front(spec.name.size() + 1);
+  for (const Function &source :
+       llvm::concat<const Function>(spec.functions, request.schemeFunctions))
+    if (source.kernelName() == name)
+      return source.name;
+  return name.str();
 }
 
 OwningOpRef<ModuleOp> Compilation::import(const RunSettings &settings) {
@@ -102,8 +107,13 @@ LogicalResult Compilation::lower(ModuleOp module, const RunSettings &settings, b
     text = print(module);
     return true;
   };
-  return success(succeeded(verify(module)) && stage(plan, kernels.stages["ntt"]) &&
-                 stage(addLoweringToZq, kernels.stages["zq"]) &&
+  if (failed(verify(module)) || !stage(plan, kernels.stages["ntt"]))
+    return failure();
+  for (auto function : module.getOps<func::FuncOp>())
+    if (function.isPublic() && function.getArgAttr(0, ntt::kPreparedAttr))
+      kernels.preparedBytes[bareName(function)] =
+          cast<zq::BufferType>(function.getArgument(0).getType()).byteSize();
+  return success(stage(addLoweringToZq, kernels.stages["zq"]) &&
                  stage(addSelection, kernels.selected) && stage(addBackend, kernels.stages["avr"]));
 }
 
@@ -121,7 +131,9 @@ Outcome Compilation::summarise(ModuleOp module, Kernels kernels) const {
     report.name = bareName(function);
     zq::ArithmeticAttr arithmetic = zq::arithmeticOf(function);
     report.strategy = arithmetic ? arithmetic.getStrategy().str() : spec.reduction;
-    report.resultMax = function->getAttrOfType<zq::RangeAttr>(zq::kResultAttr).getValue().hi;
+    const Interval left = function->getAttrOfType<zq::RangeAttr>(zq::kResultAttr).getValue();
+    report.resultMin = std::min<Int>(left.lo, 0);
+    report.resultMax = std::max<Int>(left.hi, 0);
     if (report.name == "ntt")
       report.multiplicationCycles = tuner::countMultiplication(function);
     auto above = request.stackAbove.find(report.name);

@@ -18,6 +18,8 @@ struct Kernels {
   /// ntt, intt, mul_ntt, add, sub, the spec's functions, and the scheme's. Where
   /// `Spec::storesLazily()`, also `void NAME_reduce_coeff(NAME_coeff *value)`, for NAME_get.
   std::vector<KernelReport> reports;
+  /// The size of the result of each function that prepares a factor.
+  std::map<std::string, unsigned> preparedBytes;
   unsigned flashBytes = 0;
   /// Whether tables are read with `elpm`: asked for, or too large for the first 64 KB.
   bool usesElpm = false;

@@ -78,7 +78,7 @@ std::optional<Range> entryRange(Value buffer) {
   return range ? std::optional(rangeOf(range.getValue())) : std::nullopt;
 }
 
-Range writtenRange(ntt::WriteOp write) { return {0, write.getMax()}; }
+Range writtenRange(ntt::WriteOp write) { return rangeOf(write.range()); }
 
 std::vector<const void *> keyOf(Operation *op) {
   std::vector<const void *> key{op->getName().getAsOpaquePointer(),

@@ -90,7 +90,8 @@ llvm::Expected<std::string> screen(llvm::StringRef text, llvm::StringRef fileNam
       auto line = static_cast<unsigned>(llvm::count(result, '\n') + 1);
       auto column = static_cast<unsigned>(result.size() - result.rfind('\n'));
       return inputError({fileName.str(), line, column}, "the spec is nested too deeply",
-                        "a spec has only keys, and the tables [budget], [functions] and [scheme]");
+                        "a spec has only keys, and the tables [budget], [constants], "
+                        "[functions] and [scheme]");
     }
     if (first != '#')
       result += previous == '=' ? foldValue(piece) : piece.str();

@@ -14,7 +14,7 @@
 namespace nttc {
 namespace {
 
-constexpr std::array<llvm::StringRef, 3> kTables{"budget", "functions", "scheme"};
+constexpr std::array<llvm::StringRef, 4> kTables{"budget", "constants", "functions", "scheme"};
 
 /// The table and the key within it. The table of a key at the top is empty.
 std::pair<llvm::StringRef, llvm::StringRef> splitKey(llvm::StringRef key) {
@@ -39,7 +39,8 @@ void KeyReader::allowOnly(llvm::ArrayRef<llvm::StringRef> known) {
       if (setting.kind != Setting::Kind::Table && setting.kind != Setting::Kind::Default)
         failAt(setting.keyPlace, quote(key) + " must be a table",
                "write [" + key + "] on a line of its own, and its keys below it");
-    } else if (!llvm::is_contained(known, key) && !key.starts_with(kFunctionsPrefix)) {
+    } else if (!llvm::is_contained(known, key) && !key.starts_with(kFunctionsPrefix) &&
+               !key.starts_with(kConstantsPrefix)) {
       refuseKey(key, setting.keyPlace, known);
     }
   }

@@ -2,6 +2,8 @@
 
 #include "compiler/input/Words.h"
 #include "compiler/language/Parser.h"
+#include "compiler/language/Rules.h"
+#include "compiler/spec/Constants.h"
 #include "compiler/spec/RingKeys.h"
 #include "dialects/zq/StrategyNames.h"
 
@@ -176,7 +178,16 @@ llvm::Error readFunctions(KeyReader &keys, const Settings &settings, Spec &spec)
       return function.takeError();
     spec.functions.push_back(std::move(*function));
   }
-  return llvm::Error::success();
+  return checkMakers(spec.functions);
+}
+
+/// A prepared factor can come from nowhere else.
+void exportMakers(Spec &spec) {
+  for (const Function &function : spec.functions)
+    for (const Argument &argument : function.arguments)
+      if (const std::string &maker = argument.storage.maker;
+          !maker.empty() && spec.offers(function.name) && !spec.offers(maker))
+        spec.exports->push_back(maker);
 }
 
 } // namespace
@@ -217,11 +228,13 @@ llvm::Expected<Spec> readSpec(llvm::StringRef bytes, llvm::StringRef fileName,
     readRing(keys, spec);
   spec.reduction = readReduction(keys, spec);
   checkRam(keys, spec);
+  readConstants(keys, *settings, spec);
   if (keys.failed())
     return keys.error();
   if (llvm::Error error = readFunctions(keys, *settings, spec))
     return error;
   spec.files = keys.filesRead();
+  exportMakers(spec);
   return spec;
 }
 

@@ -20,8 +20,9 @@ constexpr size_t kLongestKey = 256;
 constexpr size_t kMostKeys = 1000;
 
 std::string foldKey(llvm::StringRef key) {
-  if (key.starts_with_insensitive(kFunctionsPrefix))
-    return (kFunctionsPrefix + key.drop_front(kFunctionsPrefix.size())).str();
+  for (llvm::StringRef prefix : {kFunctionsPrefix, kConstantsPrefix})
+    if (key.starts_with_insensitive(prefix))
+      return (prefix + key.drop_front(prefix.size())).str();
   return key.lower();
 }
 

@@ -32,10 +32,11 @@ struct Setting {
   size_t precedence = 0;
 };
 
-/// By dotted key, in lower case but for the names of functions.
+/// By dotted key, in lower case but for the names of functions and constants.
 using Settings = std::map<std::string, Setting>;
 
 constexpr llvm::StringRef kFunctionsPrefix = "functions.";
+constexpr llvm::StringRef kConstantsPrefix = "constants.";
 
 llvm::Expected<Settings> readSettings(llvm::StringRef bytes, llvm::StringRef fileName,
                                       llvm::ArrayRef<std::string> overrides);

@@ -62,6 +62,8 @@ struct Spec {
   bool selfTest = false;
   /// Whether it offers SHA-3 and SHAKE.
   bool sha3 = false;
+  /// [constants]: n coefficients in [0, q) for each name.
+  NamedConstants constants;
   std::vector<Function> functions;
   /// Null for a ring alone.
   std::shared_ptr<const Scheme> scheme;
@@ -108,7 +110,8 @@ struct Spec {
             .q = q,
             .block = blockSize(),
             .polysCanBeLazy = layout != Layout::Packed,
-            .transformsAreLazy = storesLazily()};
+            .transformsAreLazy = storesLazily(),
+            .polynomials = constants};
   }
 };
 

@@ -28,7 +28,8 @@ struct KernelReport {
   /// With the return address.
   unsigned stackBytes = 0;
   std::string strategy;
-  /// Proven: every value that it leaves lies in [0, resultMax].
+  /// Proven: every value that it leaves lies in [resultMin, resultMax].
+  int64_t resultMin = 0;
   uint64_t resultMax = 0;
   /// For ntt: the cycles of one multiplication by a twiddle in registers, with its reduction.
   unsigned multiplicationCycles = 0;

@@ -335,8 +335,8 @@ const Trial &bestFor(ArrayRef<Trial> trials, const Aim &aim, int64_t q) {
 }
 
 bool multiplies(ntt::Kernel kernel) {
-  return kernel.transform ||
-         llvm::any_of(kernel.function.getOps(), llvm::IsaPred<ntt::MulOp, ntt::ScaleOp>);
+  return kernel.transform || llvm::any_of(kernel.function.getOps(),
+                                          llvm::IsaPred<ntt::MulOp, ntt::ScaleOp, ntt::InvertOp>);
 }
 
 Plan layerByLayer(ntt::Kernel kernel, Plan plan) {

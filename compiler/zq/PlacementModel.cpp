@@ -61,6 +61,11 @@ LogicalResult PlacementModel::add(Operation *op, uint64_t weight) {
       .Case([&](RoutineOp routine) {
         SmallVector<RoutineInput> inputs(routine.getNumOperands(),
                                          {routine.getDomain().getValue()});
+        // Further operands that come straight from an argument have its bounds.
+        for (auto [input, operand] : llvm::drop_begin(llvm::zip(inputs, routine.getInputs())))
+          if (auto load = operand.getDefiningOp<LoadOp>())
+            input.range =
+                entryBounds[stageNumber(load.getStageAttr().getInt())].value_or(input.range);
         node.range = boundRoutine(routine, inputs);
       })
       .Case([&](LoadOp load) {
@@ -70,7 +75,7 @@ LogicalResult PlacementModel::add(Operation *op, uint64_t weight) {
       .Case([&](StoreOp store) {
         node.kind = Kind::Store;
         node.stage = stageNumber(store.getStageAttr().getInt());
-        node.range = {0, store.getMax()};
+        node.range = store.allowed();
       })
       .Case([&](ReduceOp reduce) {
         node.kind = Kind::Reduce;
@@ -228,8 +233,9 @@ void PlacementModel::step(unsigned index) {
     total += node.weight * 2 * bytes(index);
     break;
   case Kind::Store: {
-    bringInto(node.lhs, node.range.hi);
-    Interval range = states[node.lhs].range;
+    if (!node.range.contains(states[node.lhs].range))
+      bringInto(node.lhs, node.range.hi);
+    Interval range = cast<StoreOp>(node.op).getCarried() ? node.range : states[node.lhs].range;
     stages[node.stage] = stages[node.stage].value_or(range).join(range);
     break;
   }

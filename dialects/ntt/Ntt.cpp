@@ -199,8 +199,14 @@ LogicalResult ReadOp::verify() {
   return success();
 }
 
+Interval WriteOp::range() {
+  const Int max = getMax();
+  const bool isSigned = getBuffer().getType().getFormat() == zq::Format::Signed;
+  return {isSigned ? max + 1 - getValue().getType().getRing().getQ() : 0, max};
+}
+
 LogicalResult WriteOp::verify() {
-  if (!getBuffer().getType().capacity().contains({0, getMax()}))
+  if (!getBuffer().getType().capacity().contains(range()))
     return emitOpError("allows more than an element holds");
   return success();
 }
@@ -215,6 +221,39 @@ LogicalResult ConstantOp::verify() {
 
 LogicalResult MulOp::verify() {
   return getType().getTransform() ? success() : emitOpError("multiplies transforms");
+}
+
+LogicalResult InvertOp::verify() {
+  TransformAttr transform = getType().getTransform();
+  if (!transform)
+    return emitOpError("inverts a transform");
+  if (transform.blockSize() % 2 != 0 && transform.blockSize() > transform.getRing().getQ())
+    return emitOpError("needs a q of at least the size of an odd block");
+  return success();
+}
+
+LogicalResult MapOp::verify() {
+  const auto parameter = static_cast<int64_t>(getParameter());
+  if (getKind() == MapKind::HighBits || getKind() == MapKind::UseHint) {
+    if (parameter == 0 || parameter % 2 != 0 || (getType().getRing().getQ() - 1) % parameter != 0)
+      return emitOpError("needs an even divisor of q - 1");
+  } else if (parameter > 31) {
+    return emitOpError("takes at most 31 bits");
+  }
+  if ((getKind() == MapKind::UseHint) != (getHint() != nullptr))
+    return emitOpError("has a hint exactly if it is use_hint");
+  return success();
+}
+
+LogicalResult NormOp::verify() {
+  auto isNumber = [&](Operation *user) {
+    auto write = dyn_cast<WriteOp>(user);
+    return write && write.getBuffer().getType() ==
+                        zq::BufferType::get(getContext(), 1, zq::Format::Words, 4);
+  };
+  if (getValues().empty() || !llvm::all_of((*this)->getUsers(), isNumber))
+    return emitOpError("needs operands, and can only be written to one word of four bytes");
+  return success();
 }
 
 LogicalResult ForwardOp::verify() { return verifyTransform(*this, true); }

@@ -39,7 +39,13 @@ def Ntt_Twiddles : Ntt_Enum<"Twiddles", "how a sweep gets its twiddles", [
 def Ntt_MapKind : Ntt_Enum<"MapKind", "a function of one value", [
     I32EnumAttrCase<"Compress", 0, "compress">, I32EnumAttrCase<"Decompress", 1, "decompress">,
     I32EnumAttrCase<"Truncate", 2, "truncate">, I32EnumAttrCase<"Recentre", 3, "recentre">,
-    I32EnumAttrCase<"Exceeds", 4, "exceeds">, I32EnumAttrCase<"DecodePair", 5, "decode_pair">]>;
+    I32EnumAttrCase<"Exceeds", 4, "exceeds">, I32EnumAttrCase<"DecodePair", 5, "decode_pair">,
+    I32EnumAttrCase<"Nonzero", 6, "nonzero">, I32EnumAttrCase<"Power2Round", 7, "power2round">,
+    I32EnumAttrCase<"HighBits", 8, "high_bits">, I32EnumAttrCase<"UseHint", 9, "use_hint">]>;
+
+def Ntt_NormKind : Ntt_Enum<"NormKind", "a measure of many values", [
+    I32EnumAttrCase<"Max", 0, "max">, I32EnumAttrCase<"Sum", 1, "sum">,
+    I32EnumAttrCase<"Squared", 2, "squared">, I32EnumAttrCase<"Weight", 3, "weight">]>;
 
 class Ntt_Attr<string name, string keyword, string text> : AttrDef<Ntt_Dialect, name> {
   let mnemonic = keyword;
@@ -172,11 +178,16 @@ def Ntt_ReadOp : Ntt_Op<"read", [MemoryEffects<[MemRead]>]> {
 
 def Ntt_WriteOp : Ntt_Op<"write", [MemoryEffects<[MemWrite]>]> {
   let summary = "Stores a polynomial as representatives in [0, max]";
-  let description = [{ `ntt.write %p, %r max 3328 : <#transform> -> !zq.buffer<256 x bits 12>` }];
+  let description = [{
+    A `signed` buffer gets the q representatives that end at max.
+
+        ntt.write %p, %r max 3328 : <#transform> -> !zq.buffer<256 x bits 12>
+  }];
   let arguments = (ins Ntt_Poly:$value, Ntt_Buffer:$buffer, I64Attr:$max);
   let assemblyFormat = [{
     $value `,` $buffer `max` $max attr-dict `:` type($value) `->` qualified(type($buffer))
   }];
+  let extraClassDeclaration = [{ Interval range(); }];
   let hasVerifier = 1;
 }
 
@@ -201,7 +212,24 @@ class Ntt_BinaryOp<string mnemonic, string text> : Ntt_PointwiseOp<mnemonic, tex
 
 def Ntt_AddOp : Ntt_BinaryOp<"add", "The sum: `ntt.add %a, %b : <#transform>`">;
 def Ntt_SubOp : Ntt_BinaryOp<"sub", "The difference">;
-def Ntt_MulOp : Ntt_BinaryOp<"mul", "The product of two transforms, block by block"> {
+def Ntt_MulOp : Ntt_PointwiseOp<"mul", "The product of two transforms, block by block"> {
+  let description = [{
+    A term that wraps around its block takes rhs times x^b, the block's constant. A prepared factor
+    has those values in memory, and gives them as `wrapped`.
+
+        %p = ntt.mul %a, %s wrapped %t : <#transform>
+  }];
+  let arguments = (ins Ntt_Poly:$lhs, Ntt_Poly:$rhs, Optional<Ntt_Poly>:$wrapped);
+  let builders = [OpBuilder<(ins "::mlir::Value":$lhs, "::mlir::Value":$rhs), [{
+    build($_builder, $_state, lhs.getType(), lhs, rhs, ::mlir::Value());
+  }]>];
+  let assemblyFormat = "$lhs `,` $rhs (`wrapped` $wrapped^)? attr-dict `:` type($result)";
+  let hasVerifier = 1;
+}
+
+def Ntt_InvertOp : Ntt_PointwiseOp<"invert", "Each block's inverse, or zeros where it has none"> {
+  let arguments = (ins Ntt_Poly:$value);
+  let assemblyFormat = "$value attr-dict `:` type($result)";
   let hasVerifier = 1;
 }
 
@@ -214,14 +242,28 @@ def Ntt_ScaleOp : Ntt_PointwiseOp<"scale", "A multiple: `ntt.scale %a, 3 : <#rin
 
 def Ntt_MapOp : Ntt_PointwiseOp<"map", "An integer function of each value, as schemes need"> {
   let description = [{
-    `compress`, `truncate` and `decode_pair` see values in [0, q); the others see what was read.
+    `decompress`, `recentre` and `exceeds` see what was read; the others see values in [0, q).
     `decode_pair` takes values i and i + n/2 together, so only its first n/2 results exist.
+    `use_hint` alone has a `hint`, which is read from single bits.
 
         %c = ntt.map compress %a, 10 : <#ring>
   }];
   let arguments = (ins Ntt_MapKind:$kind, Ntt_Poly:$value,
-                       ConfinedAttr<I64Attr, [IntNonNegative, IntMaxValue<31>]>:$bits);
-  let assemblyFormat = "$kind $value `,` $bits attr-dict `:` type($result)";
+                       ConfinedAttr<I64Attr, [IntNonNegative]>:$parameter, Optional<Ntt_Poly>:$hint);
+  let assemblyFormat = "$kind $value `,` $parameter (`by` $hint^)? attr-dict `:` type($result)";
+  let hasVerifier = 1;
+}
+
+def Ntt_NormOp : Ntt_PointwiseOp<"norm", "A number that measures all values of its operands"> {
+  let description = [{
+    It takes representatives in (-q/2, q/2], and a sum stops at 2^32 - 1. The result can only be
+    written, to one word of four bytes. In a function on chunks it is that of one chunk.
+
+        %n = ntt.norm squared %a, %b : <#ring>
+  }];
+  let arguments = (ins Ntt_NormKind:$kind, Variadic<Ntt_Poly>:$values);
+  let assemblyFormat = "$kind $values attr-dict `:` type($result)";
+  let hasVerifier = 1;
 }
 
 class Ntt_TransformOp<string mnemonic, string text> : Ntt_Op<mnemonic, [Pure]> {

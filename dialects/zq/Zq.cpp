@@ -195,8 +195,13 @@ LogicalResult LoadOp::verify() {
                       getOffsetAttr().getInt());
 }
 
+Interval StoreOp::allowed() {
+  const Int max = getMax();
+  return {getBuffer().getType().getFormat() == Format::Signed ? -max : 0, max};
+}
+
 LogicalResult StoreOp::verify() {
-  if (!getBuffer().getType().capacity().contains({0, getMax()}))
+  if (!getBuffer().getType().capacity().contains(allowed()))
     return emitOpError("allows more than an element holds");
   return verifyAccess(*this, getBuffer().getType(), getIndices(), getStrides(),
                       getOffsetAttr().getInt());

@@ -137,16 +137,20 @@ def Zq_LoadOp : Zq_Op<"load", [MemoryEffects<[MemRead]>]> {
 def Zq_StoreOp : Zq_Op<"store", [MemoryEffects<[MemWrite]>]> {
   let summary = "Writes a value that must be proven to lie in [0, max]";
   let description = [{
-    The stores to a `bits` buffer in one block ascend without a gap, from a byte boundary.
+    The stores to a `bits` buffer in one block ascend without a gap, from a byte boundary. A
+    `signed` buffer takes [-max, max]. With `carried`, the stage's bound is all of that range, so
+    that a later loop may read the stage and write it again.
 
         zq.store %x, %a[%i] * [4] + 1 stage 3 max 7680 : <256 x words 2>
   }];
   let arguments = (ins Zq_Int:$value, Zq_Buffer:$buffer, Variadic<Index>:$indices,
-                       DenseI64ArrayAttr:$strides, I64Attr:$offset, I64Attr:$stage, I64Attr:$max);
+                       DenseI64ArrayAttr:$strides, I64Attr:$offset, I64Attr:$stage, I64Attr:$max,
+                       UnitAttr:$carried);
   let assemblyFormat = [{
     $value `,` $buffer `[` $indices `]` `*` $strides `+` $offset `stage` $stage `max` $max
-    attr-dict `:` type($buffer)
+    (`carried` $carried^)? attr-dict `:` type($buffer)
   }];
+  let extraClassDeclaration = [{ Interval allowed(); }];
   let hasVerifier = 1;
 }
 

@@ -91,6 +91,7 @@ json::Value describe(const Spec &spec) {
       {"flash_budget", spec.flashBudget},
       {"stack_budget", spec.stackBudget},
       {"self_test", spec.selfTest},
+      {"constants", toObject(spec.constants)},
       {"functions", std::move(functions)},
       {"scheme", spec.scheme ? json::Value(spec.scheme->describe()) : nullptr},
       {"exports", spec.exports ? json::Value(*spec.exports) : nullptr},
@@ -113,6 +114,7 @@ json::Value describe(const KernelReport &report) {
                       {"flash_bytes", report.flashBytes},
                       {"stack_bytes", report.stackBytes},
                       {"strategy", report.strategy},
+                      {"result_min", report.resultMin},
                       {"result_max", report.resultMax},
                       {"multiplication_cycles", report.multiplicationCycles},
                       {"profile", std::move(profile)}};
@@ -121,7 +123,8 @@ json::Value describe(const KernelReport &report) {
 json::Value describe(const Function &kernel) {
   return json::Object{{"text", kernel.text},
                       {"constants", toObject(kernel.constants)},
-                      {"in_place", worksInPlace(kernel)}};
+                      {"in_place", worksInPlace(kernel)},
+                      {"symbol", kernel.kernelName()}};
 }
 
 json::Value describe(const Spec &spec, const Export &function) {
@@ -152,6 +155,7 @@ json::Value describe(const Spec &spec, const Library &library) {
   return json::Object{
       {"kernels", std::move(kernels)},
       {"kernel_flash_bytes", library.kernels.flashBytes},
+      {"prepared_bytes", toObject(library.kernels.preparedBytes)},
       {"definitions", std::move(definitions)},
       {"exports", std::move(exports)},
       {"functions", std::move(functions)},

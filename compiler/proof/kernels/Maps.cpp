@@ -44,7 +44,8 @@ Quantity define(Operation *op, Estimator &on) {
   auto map = cast<ntt::MapOp>(op);
   std::vector<Quantity> in = on.inputs();
   Integer q = map.getType().getRing().getQ();
-  Integer power = Integer::bit(map.getBits());
+  Integer step = map.getParameter();
+  Integer power = Integer::bit(std::min<uint64_t>(map.getParameter(), 31));
   auto rounded = [&](const Quantity &value, const Integer &divisor) {
     return on.quotient(on.add(value, divisor / 2), divisor);
   };
@@ -70,6 +71,19 @@ Quantity define(Operation *op, Estimator &on) {
     };
     Quantity sumIsNear = isNear(on.add(u, v));
     return on.multiply(sumIsNear, isNear(on.add(u, v, -1)));
+  }
+  case MapKind::Nonzero:
+    return on.atLeast(in[0], 1);
+  case MapKind::Power2Round:
+    return on.quotient(on.add(in[0], power / 2 - 1), power);
+  case MapKind::HighBits:
+    return on.remainder(on.quotient(on.add(in[0], step / 2 - 1), step), (q - 1) / step);
+  case MapKind::UseHint: {
+    // The low bits are positive in the upper half of a step, where the count of half steps is odd.
+    Quantity halves = on.quotient(on.add(in[0], step / 2 - 1), step / 2);
+    Quantity direction = on.add(on.multiply(on.remainder(halves, 2), 2), -1);
+    Quantity change = on.multiply(on.atLeast(in[1], 1), direction);
+    return on.remainder(on.add(on.quotient(halves, 2), change), (q - 1) / step);
   }
   }
   llvm_unreachable("every kind is handled");

@@ -37,7 +37,7 @@ class KernelCall:
     def bounds(self, parameter: Parameter) -> tuple[int, int]:
         """The least and the greatest value that an argument may hold."""
         spec, storage = self.library.spec, parameter.storage
-        if storage.kind == "small":
+        if storage.kind in ("small", "signed"):
             return -storage.size, storage.size
         if storage.kind == "bits":
             return 0, 2**storage.size - 1
@@ -49,13 +49,17 @@ class KernelCall:
 
     def byte_count(self, storage: Storage, length: int | None = None) -> int:
         """What one call gets of `length` values, by default n."""
+        if storage.kind == "prepared":
+            return self.library.prepared_bytes[storage.maker or self.name]
+        if storage.kind == "number":
+            return 4
         bits = (length or self.library.spec.n) * self._bits(storage)
         return -(-bits // 8) // (self.chunks if storage.local else 1)
 
     def may_be_result(self, parameter: Parameter) -> bool:
         n, own, result = self.library.spec.n, parameter.storage, self.definition.result
-        alike = (own.kind, own.size, own.local) == (result.kind, result.size, result.local)
-        return alike and self.definition.result_length(n) == n
+        alike = len({(each.kind, self._bits(each), each.local) for each in (own, result)}) == 1
+        return alike and not parameter.length and self.definition.result_length(n) == n
 
     def run(
         self,
@@ -66,13 +70,15 @@ class KernelCall:
     ) -> tuple[list[int], list[CallResult]]:
         """The result as it is stored, and the call of each chunk, in `order`.
 
+        An array is its k n values, a prepared factor its bytes, and a norm one value a chunk.
+
         `call` takes the C function's arguments, which are secret, and constant but for those whose
         indices are in `shared`: they are the result too.
         """
         definition = self.definition
         length = definition.result_length(self.library.spec.n)
         operands = [
-            self._buffers(parameter.storage, self._encode(parameter.storage, values))
+            self._buffers(parameter.storage, self._encode(parameter, values))
             for parameter, values in zip(definition.parameters, arguments, strict=True)
         ]
         if self.in_place:
@@ -81,8 +87,9 @@ class KernelCall:
             results = operands[shared[0]]
             operands = [results if i in shared else own for i, own in enumerate(operands)]
         else:
-            size = -(-length * self._bits(definition.result) // 8)
-            results = self._buffers(definition.result, Buffer(size).data)
+            apart = definition.result.local or definition.result.kind == "number"
+            size = self.byte_count(definition.result, length)
+            results = [Buffer(size, secret=True) for _ in range(self.chunks if apart else 1)]
         for buffer in results:
             buffer.writable = True
 
@@ -91,26 +98,47 @@ class KernelCall:
             pointers = [buffers[chunk % len(buffers)] for buffers in (results, *operands)]
             calls.append(call(*pointers, *([U8(chunk)] if definition.chunk else [])))
         data = b"".join(buffer.data for buffer in results)
-        if definition.result.kind == "poly" and length == self.library.spec.n:
-            return layout.decode(self.library.spec, data), calls
-        return layout.unpack_bits(data, self._bits(definition.result), length), calls
+        return self._decode(data, length), calls
 
     def _bits(self, storage: Storage) -> int:
         spec = self.library.spec
-        widths = {"poly": spec.stored_bits, "words": 8 * spec.coeff_bytes, "small": 8}
+        if storage.kind == "signed":
+            return 16 if (storage.size or spec.q // 2) < 2**15 else 32
+        widths = {"poly": spec.stored_bits, "words": 8 * spec.coeff_bytes, "small": 8, "number": 32}
         return widths.get(storage.kind, storage.size)
 
-    def _encode(self, storage: Storage, values: Sequence[int]) -> bytes:
-        if storage.kind == "poly":
-            return layout.encode(self.library.spec, values)
-        if storage.kind == "small":
-            return bytes(value % 256 for value in values)
-        return layout.pack_bits(values, self._bits(storage))
+    def _decode(self, data: bytes, length: int) -> list[int]:
+        storage = self.definition.result
+        if storage.kind == "prepared":
+            return list(data)
+        if storage.kind == "poly" and length == self.library.spec.n:
+            return layout.decode(self.library.spec, data)
+        bits = self._bits(storage)
+        values = layout.unpack_bits(data, bits, length)
+        if storage.kind == "signed":
+            return [value - (value >> (bits - 1) << bits) for value in values]
+        return values
 
-    def _buffers(self, storage: Storage, data: bytes) -> list[Buffer]:
+    def _encode(self, parameter: Parameter, values: Sequence[int]) -> list[bytes]:
+        """The bytes of each of its polynomials."""
+        storage, size = parameter.storage, len(values) // parameter.count
+        bits = self._bits(storage)
+        elements = [values[size * i : size * (i + 1)] for i in range(parameter.count)]
+        if storage.kind == "prepared":
+            return [bytes(each) for each in elements]
+        if storage.kind == "poly":
+            return [layout.encode(self.library.spec, each) for each in elements]
+        if storage.kind in ("small", "signed"):
+            elements = [[value % 2**bits for value in each] for each in elements]
+        return [layout.pack_bits(each, bits) for each in elements]
+
+    def _buffers(self, storage: Storage, elements: list[bytes]) -> list[Buffer]:
         """One for each chunk if `storage` is local, or else one for all."""
-        size = len(data) // self.chunks if storage.local else len(data)
-        pieces = (data[start : start + size] for start in range(0, len(data), size))
+        count = self.chunks if storage.local else 1
+        size = len(elements[0]) // count
+        pieces = (
+            b"".join(each[size * i : size * (i + 1)] for each in elements) for i in range(count)
+        )
         return [Buffer(piece, secret=True, writable=False) for piece in pieces]
 
 
@@ -125,7 +153,11 @@ def largest_transform_value(library: Library) -> int:
 def kernel_calls(library: Library) -> dict[str, KernelCall]:
     """Every kernel that was generated. Only a scheme's take their meaning from the compiler."""
     texts = _RING_DEFINITIONS | library.spec.functions
-    definitions = {name: Definition(texts[name]) for name in texts if name in library.kernels}
+    definitions = {
+        name: Definition(text, polynomials=library.spec.constants)
+        for name, text in texts.items()
+        if name in library.kernels
+    }
     for name, given in library.definitions.items():
         if name not in definitions:
             definitions[name] = Definition(given.text, given.constants)

@@ -36,8 +36,9 @@ class Kernel:
     flash_bytes: int
     stack_bytes: int
     strategy: str
+    result_min: int
     result_max: int
-    """Every value that it leaves lies in [0, result_max]."""
+    """Every value that it leaves lies in [result_min, result_max]."""
     multiplication_cycles: int
     """One multiplication by a twiddle with its reduction, at most. Zero without one."""
     profile: list[Pass] = field(repr=False)
@@ -66,6 +67,8 @@ class KernelDefinition:
     constants: dict[str, list[int]] = field(repr=False)
     """The transform of each constant that the text names."""
     in_place: bool
+    symbol: str
+    """Without the prefix. It is not the function's name if that returns a number."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -84,6 +87,8 @@ class Library:
     """The names of the functions that it offers, without their prefix."""
     functions: dict[str, Export]
     definitions: dict[str, KernelDefinition]
+    prepared_bytes: dict[str, int]
+    """The size of a prepared factor, by the function that makes it."""
     selected: str
     """The `avr` dialect as instruction selection left it."""
 
@@ -95,6 +100,11 @@ class Library:
     @property
     def name(self) -> str:
         return self.spec.name
+
+    def symbol(self, function: str) -> str:
+        """What the linker calls a function of the library."""
+        definition = self.definitions.get(function)
+        return f"{self.name}_{definition.symbol if definition else function}"
 
     def write(self, folder: StrPath, *, force: bool = False) -> Path:
         """Writes the library. If that fails, earlier output stays whole. Without `force`, raises

@@ -86,7 +86,7 @@ class Prover:
         mismatch = _other_part(library.spec.device, image)
         kernels, failures = {}, []
         for name in library.kernels:
-            address = image.symbols.get(f"{library.name}_{name}")
+            address = image.symbols.get(library.symbol(name))
             if address is None:
                 kernels[name] = KernelProof("absent")
             elif mismatch:
@@ -102,7 +102,7 @@ class Prover:
         return kernels, failures
 
     def prove_kernel(self, name: str, image: Image) -> KernelProof:
-        symbol = f"{self._library.name}_{name}"
+        symbol = self._library.symbol(name)
         flash = flash_of(image, self._library.spec.device)
         refusal = self._code.prove(flash, symbol, self._library.kernels[name].stack_bytes)
         if refusal:

@@ -2,9 +2,23 @@
 
 import numbers
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 from nttc.library import Library
 from nttc.simulator import Argument, CallResult, Firmware
+
+if TYPE_CHECKING:
+    from nttc.kernel_call import KernelCall
+    from nttc.reference.language import Parameter
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A factor as the function `maker` left it."""
+
+    maker: str
+    data: bytes = field(repr=False)
 
 
 class SimulatedLibrary:
@@ -17,12 +31,14 @@ class SimulatedLibrary:
         """The cycles, stack and leaks of the latest call: of its last chunk, if it has chunks."""
         self._kernels = kernel_calls(library)
 
-    def call(self, kernel: str, *arguments: Sequence[int]) -> list[int]:
-        """Returns the whole result, in [0, q). The simulated RAM is as large as it can be.
+    def call(self, kernel: str, *arguments: Any) -> Any:
+        """Returns the whole result: a list of values in [0, q), or of signed ones for `as signed`;
+        a `Prepared`; or a norm, which is a list for a function on chunks.
 
-        Raises ValueError unless each argument has n values within the bounds of its type.
+        An argument is n values or a `Prepared`, and an array a list of k such, or of k n values.
+        Raises ValueError for one that its type does not allow. The simulated RAM is as large as it
+        can be.
         """
-        spec = self.library.spec
         if kernel not in self._kernels:
             raise ValueError(f"there is no kernel {kernel}, only {', '.join(self._kernels)}")
         chosen = self._kernels[kernel]
@@ -30,18 +46,53 @@ class SimulatedLibrary:
         if len(arguments) != len(parameters):
             names = ", ".join(parameter.name for parameter in parameters)
             raise ValueError(f"{kernel} takes ({names}), and got {len(arguments)} arguments")
-        checked = [
-            _whole_numbers(f"argument {p.name} of {kernel}", values, spec.n, *chosen.bounds(p))
-            for p, values in zip(parameters, arguments, strict=True)
-        ]
+        checked = [_checked(chosen, *pair) for pair in zip(parameters, arguments, strict=True)]
 
         def call(*pointers: Argument) -> CallResult:
             ram_bytes = self.firmware.largest_ram_bytes
-            return self.firmware.call(f"{spec.name}_{kernel}", *pointers, ram_bytes=ram_bytes)
+            return self.firmware.call(self.library.symbol(kernel), *pointers, ram_bytes=ram_bytes)
 
         values, calls = chosen.run(call, checked)
         self.last_call = calls[-1]
-        return [value % spec.q for value in values]
+        match chosen.definition.result.kind:
+            case "prepared":
+                return Prepared(kernel, bytes(values))
+            case "number" if not chosen.definition.chunk:
+                return values[0]
+            case "number" | "signed":
+                return values
+        return [value % self.library.spec.q for value in values]
+
+
+def _checked(kernel: "KernelCall", parameter: "Parameter", argument: Any) -> list[int]:
+    """The values of an argument in one list."""
+    what, n = f"argument {parameter.name} of {kernel.name}", kernel.library.spec.n
+    if not parameter.length:
+        return _element(what, kernel, parameter, argument)
+    given = len(argument) if hasattr(argument, "__len__") else None
+    if given == parameter.length * n:
+        argument = [argument[start : start + n] for start in range(0, parameter.length * n, n)]
+    elif given != parameter.length:
+        raise ValueError(f"{what} must be a list of {parameter.length} polynomials")
+    return [
+        value
+        for index, each in enumerate(argument)
+        for value in _element(f"element {index} of {what}", kernel, parameter, each)
+    ]
+
+
+def _element(what: str, kernel: "KernelCall", parameter: "Parameter", given: Any) -> list[int]:
+    storage = parameter.storage
+    if storage.kind == "prepared":
+        fits = isinstance(given, Prepared) and len(given.data) == kernel.byte_count(storage)
+        if not fits or given.maker != storage.maker:
+            raise ValueError(f"{what} must be a result of {storage.maker}")
+        return list(given.data)
+    values = _whole_numbers(what, given, kernel.library.spec.n, *kernel.bounds(parameter))
+    weight = len(values) - values.count(0)
+    if storage.weight and weight > storage.weight:
+        raise ValueError(f"{what} has a weight of {weight}, and may have {storage.weight}")
+    return values
 
 
 def _whole_numbers(what: str, values: Sequence[int], count: int, low: int, high: int) -> list[int]:

@@ -46,6 +46,8 @@ class Spec:
     flash_budget: int | None
     stack_budget: int | None
     self_test: bool
+    constants: dict[str, list[int]] = field(repr=False)
+    """The coefficients of each, in [0, q)."""
     functions: dict[str, str]
     scheme: dict[str, Any] | None
     exports: list[str] | None

@@ -90,7 +90,7 @@ class Checker:
         self.deepest_stack[function] = max(self.deepest_stack.get(function, 0), result.stack_bytes)
         if measure:
             if function not in functions:
-                flash_bytes = self.firmware.flash_of(f"{self.library.name}_{function}")
+                flash_bytes = self.firmware.flash_of(self.library.symbol(function))
                 functions[function] = Figures(flash_bytes)
             functions[function].samples.append(result.cycles)
             functions[function].profiles[result.cycles] = result.profile
@@ -122,9 +122,7 @@ class Checker:
         report, spec = self._report, self.library.spec
         self._judge_leaks()
         if report.functions:
-            report.flash_bytes = self.firmware.flash_of(
-                *(f"{spec.name}_{name}" for name in report.functions)
-            )
+            report.flash_bytes = self.firmware.flash_of(*map(self.library.symbol, report.functions))
         report.static_ram_bytes = self.firmware.static_ram_bytes
         self.expect("library", not report.static_ram_bytes, "it uses static RAM")
         self._hold_to_budget("library", "flash", report.flash_bytes, spec.flash_budget)
@@ -151,7 +149,7 @@ class Checker:
         def call(**more: Any) -> CallResult:
             for buffer, data in zip(buffers, contents, strict=True):
                 buffer.data = data
-            symbol = f"{self.library.name}_{function}"
+            symbol = self.library.symbol(function)
             return firmware.call(symbol, *arguments, peripherals=False, **options, **more)
 
         # A seed moves the buffers, which costs RAM; a multiple of 256 does not.

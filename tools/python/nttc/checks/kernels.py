@@ -1,19 +1,23 @@
 """Holds a library's kernels to the reference, and to what the compiler claims of them."""
 
 import functools
-import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from nttc import layout
 from nttc.checks.checker import Checker
-from nttc.kernel_call import KernelCall, largest_transform_value
+from nttc.checks.inputs import Inputs
+from nttc.kernel_call import KernelCall, kernel_calls, largest_transform_value
+from nttc.reference.language import Parameter
 from nttc.simulator import Buffer
 
 # get and set are inline, so the firmware needs functions that use them.
 ACCESSOR_SOURCE = """\
 #include "{name}.h"
 void {name}_check__set({name}_poly *a, const {name}_coeff *values) {{
-  for (uint16_t i = 0; i < {n}; i++) {name}_set(a, (5 * i + 3) % {n}, values[(5 * i + 3) % {n}]);
+  for (uint16_t i = 0; i < {n}; i++) {{
+    uint16_t scattered = (4099ul * i + 3) % {n};
+    {name}_set(a, scattered, values[scattered]);
+  }}
 }}
 void {name}_check__get({name}_coeff *values, const {name}_poly *a) {{
   for (uint16_t i = 0; i < {n}; i++) values[i] = {name}_get(a, i);
@@ -32,7 +36,7 @@ class KernelCheck:
         self.kernel = kernel
         self.spec = checker.library.spec
         self.parameters = kernel.definition.parameters
-        self.ranges = [kernel.bounds(parameter) for parameter in self.parameters]
+        self.inputs = Inputs(kernel, checker.rng)
         self.sharable = [
             index
             for index, parameter in enumerate(self.parameters)
@@ -41,13 +45,18 @@ class KernelCheck:
         self.crowded = self._must_share()
 
     def check(self) -> None:
-        for description, arguments in self._inputs():
+        for description, arguments in self.inputs.cases(self.checker.trials):
             self._check_case(arguments, self.crowded, description)
         each = [[index] for index in self.sharable]
         for chosen in each + ([self.sharable] if len(each) > 1 else []):
             shared = sorted({*chosen, *self.crowded})
             case = f"a result that is the same object as {self._names(shared)}"
-            self._check_case(self._random(), shared, case)
+            self._check_case(self.inputs.random(), shared, case)
+        if self.kernel.definition.result.kind == "prepared" and not self._is_multiplied():
+            self.checker.note(
+                f"The values that {self.kernel.name} leaves were not checked: no function of this "
+                "library takes them."
+            )
 
     def run(self, *arguments: Polynomial, shared: Sequence[int] | None = None) -> Polynomial:
         """`shared` lists the arguments that are the result too."""
@@ -61,9 +70,14 @@ class KernelCheck:
             checker.rng.sample(range(chunks), chunks),
         )
 
-        lazy = self.kernel.definition.result.lazy or (name == "ntt" and self.spec.output == "lazy")
-        bound = claims.result_max if lazy else min(claims.result_max, self.spec.q - 1)
-        expect(name, max(values) <= bound, f"it leaves a value above its bound of {bound}")
+        result = self.kernel.definition.result
+        lazy = result.lazy or (name == "ntt" and self.spec.output == "lazy")
+        unreduced = lazy or result.kind == "number"
+        bound = claims.result_max if unreduced else min(claims.result_max, self.spec.q - 1)
+        if result.kind != "prepared":
+            expect(name, max(values) <= bound, f"it leaves a value above its bound of {bound}")
+            least = claims.result_min
+            expect(name, min(values) >= least, f"it leaves a value below its bound of {least}")
         for call in calls:
             expect(
                 name,
@@ -78,6 +92,11 @@ class KernelCheck:
             )
         return values
 
+    def _is_multiplied(self) -> bool:
+        kernels = kernel_calls(self.checker.library).values()
+        makers = (p.storage.maker for each in kernels for p in each.definition.parameters)
+        return self.kernel.name in makers
+
     def _names(self, indices: Sequence[int]) -> str:
         return " and ".join(self.parameters[index].name for index in indices)
 
@@ -85,7 +104,7 @@ class KernelCheck:
         """The arguments that have to be the result too, for all to fit the address space."""
         kernel = self.kernel
         result_bytes = kernel.byte_count(kernel.definition.result)
-        needed = result_bytes + sum(kernel.byte_count(p.storage) for p in self.parameters)
+        needed = result_bytes + sum(p.count * kernel.byte_count(p.storage) for p in self.parameters)
         needed += self.checker.library.kernels[kernel.name].stack_bytes + _PLACEMENT_BYTES
         missing = max(0, needed - self.checker.firmware.largest_ram_bytes)
         shared = self.sharable[: -(-missing // result_bytes)]
@@ -98,41 +117,35 @@ class KernelCheck:
 
     def _check_case(self, arguments: list[Polynomial], shared: Sequence[int], case: str) -> None:
         if len(shared) > 1:
-            limit = min(self.ranges[index][1] for index in shared) + 1
-            common = [value % limit for value in arguments[shared[0]]]
+            # Of values that must suit several arguments, those of the sparsest are scaled down.
+            limit = min(self.inputs.ranges[index][1] for index in shared) + 1
+            sparsest = max((arguments[index] for index in shared), key=lambda each: each.count(0))
+            common = [value % limit for value in sparsest]
             arguments = [common if i in shared else own for i, own in enumerate(arguments)]
-        expected = self.kernel.definition.evaluate(self.checker.ring, arguments)
-        _compare(
-            self.checker, self.kernel.name, self.run(*arguments, shared=shared), expected, case
+        meant, given = list(arguments), list(arguments)
+        for index, parameter in enumerate(self.parameters):
+            if parameter.storage.maker:
+                meant[index], given[index] = self._prepare(parameter, case)
+        actual = self.run(*given, shared=shared)
+        definition, name = self.kernel.definition, self.kernel.name
+        # The form is the compiler's own, so a factor is judged by the products that it gives.
+        if definition.result.kind != "prepared":
+            exact = definition.result.kind in ("signed", "number")
+            expected = definition.evaluate(self.checker.ring, meant)
+            _compare(self.checker, name, actual, expected, case, exact=exact)
+
+    def _prepare(self, parameter: Parameter, case: str) -> tuple[Polynomial, Polynomial]:
+        """The coefficients and the bytes of factors, made from inputs like those of `case`."""
+        maker = KernelCheck(
+            self.checker, kernel_calls(self.checker.library)[parameter.storage.maker or ""]
         )
-
-    def _random(self) -> list[Polynomial]:
-        return [_uniform(self.checker, low, high) for low, high in self.ranges]
-
-    def _inputs(self) -> Iterator[tuple[str, list[Polynomial]]]:
-        n, rng, ranges = self.spec.n, self.checker.rng, self.ranges
-        yield "the smallest input", [[low] * n for low, _ in ranges]
-        yield "the largest input", [[high] * n for _, high in ranges]
-        yield "alternating extremes", [[ends[i % 2] for i in range(n)] for ends in ranges]
-        yield "halves of extremes", [[high] * (n // 2) + [low] * (n // 2) for low, high in ranges]
-        for _ in range(self.checker.trials):
-            yield "random extremes", [rng.choices(ends, k=n) for ends in ranges]
-            yield "awkward bytes", [[_awkward(rng, *ends) for _ in range(n)] for ends in ranges]
-            yield "random input", self._random()
-        if self.kernel.definition.rounds or any(p.storage.kind == "bits" for p in self.parameters):
-            yield from self._thresholds()
-
-    def _thresholds(self) -> Iterator[tuple[str, list[Polynomial]]]:
-        """Each argument in turn is near the fractions of q at which results jump."""
-        n, q = self.spec.n, self.spec.q
-        centres = [3 * q // 4, *(q >> shift for shift in range(q.bit_length()))]
-        near = sorted({centre + step for centre in centres for step in (-1, 0, 1)})
-        for index, (low, high) in enumerate(self.ranges):
-            values = [value for value in near if low <= value <= high]
-            for start in range(0, len(values), n):
-                arguments = [[0] * n for _ in self.ranges]
-                arguments[index] = [values[(start + i) % len(values)] for i in range(n)]
-                yield "values at thresholds", arguments
+        coefficients, data = [], []
+        for _ in range(parameter.count):
+            alike = (arguments for kind, arguments in maker.inputs.cases(1) if kind == case)
+            arguments = next(alike, None) or maker.inputs.random()
+            coefficients += maker.kernel.definition.evaluate(self.checker.ring, arguments)
+            data += maker.run(*arguments)
+        return coefficients, data
 
 
 def check_product(checker: Checker, kernels: dict[str, KernelCall]) -> None:
@@ -166,9 +179,17 @@ def check_accessors(checker: Checker) -> None:
 
 
 def _compare(
-    checker: Checker, name: str, actual: Polynomial, expected: Polynomial, case: str
+    checker: Checker,
+    name: str,
+    actual: Polynomial,
+    expected: Polynomial,
+    case: str,
+    *,
+    exact: bool = False,
 ) -> None:
-    wrong = [i for i, value in enumerate(expected) if actual[i] % checker.ring.q != value]
+    """Without `exact`, any representative will do."""
+    found = actual if exact else [value % checker.ring.q for value in actual]
+    wrong = [i for i, value in enumerate(expected) if found[i] != value]
     if wrong:
         checker.expect(
             name,
@@ -180,12 +201,3 @@ def _compare(
 
 def _uniform(checker: Checker, low: int, high: int) -> Polynomial:
     return checker.rng.choices(range(low, high + 1), k=checker.ring.n)
-
-
-def _awkward(rng: random.Random, low: int, high: int) -> int:
-    """A value near the top, or one whose bytes make carries run."""
-    value = int.from_bytes(rng.choices((0, 1, 0x7F, 0x80, 0xFF, 0xFF), k=4), "little")
-    value &= (1 << high.bit_length()) - 1
-    if value <= high and rng.getrandbits(1):
-        return value
-    return high - value % ((high - low) // 8 + 1)

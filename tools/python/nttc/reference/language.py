@@ -9,11 +9,14 @@ class Storage:
     """How an argument or a result lies in memory."""
 
     kind: str = "poly"
-    """poly, words, bits or small."""
+    """poly, words, bits, small, signed, prepared or number."""
     size: int = 0
-    """The d of bits(d), or the B of small(B)."""
+    """The d of bits(d), or the B of small(B) and signed(B)."""
     lazy: bool = False
     local: bool = False
+    weight: int | None = None
+    maker: str | None = None
+    """The function that a prepared argument names."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,13 @@ class Parameter:
     domain: str
     """coeff or ntt."""
     storage: Storage = Storage()
+    length: int = 0
+    """The k of TYPE[k], or zero if it is no array."""
+
+    @property
+    def count(self) -> int:
+        """How many polynomials it holds."""
+        return self.length or 1
 
     @property
     def bound(self) -> int | None:
@@ -31,14 +41,19 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Call:
-    """An operator, or a function of the language in lower case. A sign is a factor of 1 or -1."""
+    """An operator, or a function of the language in lower case. A sign is a factor of 1 or -1.
+
+    "[" makes an array of its operands, and "]" picks an element of one.
+    """
 
     function: str
     operands: tuple["Expression", ...]
 
 
 Expression = Call | str | int
-"""A string names an argument or a constant."""
+"""A string names an argument or a constant. What `let` has named is written out."""
+
+NORMS = ("norm_max", "norm_sum", "norm_squared", "weight")
 
 
 @dataclass(frozen=True)
@@ -64,6 +79,7 @@ class _Parser:
     def __init__(self, text: str) -> None:
         self._text = text
         self._tokens: list[str] = ["", *reversed(re.findall(r"\w+|->|\S", text))]
+        self._named: dict[str, Expression] = {}
 
     def function(self) -> Function:
         chunk = self._size() if self._accept("chunk") else 0
@@ -74,8 +90,15 @@ class _Parser:
                 self._expect(",")
             parameters.append(self._parameter())
         self._expect("->")
+        while self._tokens[-3:-2] == ["="]:
+            self._expect("let")
+            self._binding()
+            while self._expect(",", "in") == ",":
+                self._binding()
         body = self._sum()
         result = self._qualified(Storage()) if self._accept("as") else Storage()
+        if isinstance(body, Call) and body.function in NORMS:
+            result = Storage("number")
         self._expect("")
         return Function(tuple(parameters), body, result, chunk)
 
@@ -99,24 +122,45 @@ class _Parser:
         self._expect(")")
         return size
 
-    def _parameter(self) -> Parameter:
+    def _binding(self) -> None:
         name = self._take()
+        self._expect("=")
+        self._named[name] = self._sum()
+
+    def _parameter(self) -> Parameter:
+        """Its words may come in any order."""
+        parameter = Parameter(self._take(), "coeff")
         self._expect(":")
-        kind = self._expect("coeff", "ntt", "small")
-        if kind == "small":
-            return Parameter(name, "coeff", self._qualified(Storage(kind, self._size())))
-        return Parameter(name, kind, self._qualified(Storage()))
+        while self._tokens[-1:] not in ([","], [")"]):
+            if domain := self._accept("coeff", "ntt"):
+                parameter = replace(parameter, domain=domain)
+            elif self._accept("["):
+                parameter = replace(parameter, length=_integer(self._take()))
+                self._expect("]")
+            else:
+                parameter = replace(parameter, storage=self._word(parameter.storage))
+        return parameter
 
     def _qualified(self, storage: Storage) -> Storage:
-        match self._accept("words", "bits", "lazy", "local"):
-            case "words":
-                return self._qualified(replace(storage, kind="words"))
-            case "bits":
-                return self._qualified(replace(storage, kind="bits", size=self._size()))
-            case "lazy":
-                return self._qualified(replace(storage, lazy=True))
-            case "local":
-                return self._qualified(replace(storage, local=True))
+        storage = self._word(storage)
+        return storage if self._tokens == [""] else self._qualified(storage)
+
+    def _word(self, storage: Storage) -> Storage:
+        word = self._expect("words", "bits", "small", "signed", "prepared", "lazy", "local")
+        if word in ("lazy", "local"):
+            return replace(storage, lazy=True) if word == "lazy" else replace(storage, local=True)
+        storage = replace(storage, kind=word)
+        if not self._accept("("):
+            return storage
+        if word == "prepared":
+            storage = replace(storage, maker=self._take())
+        else:
+            storage = replace(storage, size=_integer(self._take()))
+        if self._accept(","):
+            self._expect("weight")
+            self._expect("=")
+            storage = replace(storage, weight=_integer(self._take()))
+        self._expect(")")
         return storage
 
     def _sum(self) -> Expression:
@@ -134,19 +178,30 @@ class _Parser:
     def _factor(self) -> Expression:
         if sign := self._accept("+", "-"):
             return Call("*", (int(f"{sign}1"), self._factor()))
+        factor = self._primary()
+        while self._accept("["):
+            factor = Call("]", (factor, *self._operands("]")))
+        return factor
+
+    def _primary(self) -> Expression:
         if self._accept("("):
             inner = self._sum()
             self._expect(")")
             return inner
+        if self._accept("["):
+            return Call("[", self._operands("]"))
         word = self._take()
         if word[:1].isdigit():
             return _integer(word)
-        if not self._accept("("):
-            return word
+        if self._accept("("):
+            return Call(word.lower(), self._operands(")"))
+        return self._named.get(word, word)
+
+    def _operands(self, end: str) -> tuple[Expression, ...]:
         operands = [self._sum()]
-        while self._expect(",", ")") == ",":
+        while self._expect(",", end) == ",":
             operands.append(self._sum())
-        return Call(word.lower(), tuple(operands))
+        return tuple(operands)
 
 
 def _integer(text: str) -> int:

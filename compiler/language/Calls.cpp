@@ -1,0 +1,225 @@
+#include "compiler/language/Calls.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <array>
+
+namespace nttc {
+namespace {
+
+using Kind = Expression::Kind;
+using Result = llvm::Expected<Operand>;
+using Terms = std::vector<Term>;
+
+constexpr size_t kMostNodes = 4096;
+
+size_t nodesOf(const Operand &operand) {
+  size_t nodes = 0;
+  for (const Term &term : operand.elements)
+    nodes += sizeOf(term);
+  return nodes;
+}
+
+llvm::Error checkNodes(size_t nodes, const Place &place) {
+  if (nodes <= kMostNodes)
+    return llvm::Error::success();
+  return inputError(place, "the function is too long, once its arrays and names are written out",
+                    "split it into several functions");
+}
+
+Result elementwise(Call call, llvm::function_ref<llvm::Expected<Term>(Terms)> apply) {
+  Operand result{{}};
+  size_t length = 1;
+  for (const Operand &operand : call.operands) {
+    if (!operand.isArray)
+      continue;
+    if (result.isArray && operand.elements.size() != length)
+      return inputError(call.place,
+                        llvm::formatv("one array has {0} elements, and the other has {1}", length,
+                                      operand.elements.size()),
+                        "give both the same length");
+    result.isArray = true;
+    length = operand.elements.size();
+  }
+  size_t nodes = 0;
+  for (size_t index = 0; index < length; ++index) {
+    Terms terms;
+    for (Operand &operand : call.operands)
+      terms.push_back(operand.isArray || length == 1 ? std::move(operand.elements[index])
+                                                     : operand.elements.front());
+    llvm::Expected<Term> term = apply(std::move(terms));
+    if (!term)
+      return term.takeError();
+    nodes += sizeOf(*term);
+    if (llvm::Error error = checkNodes(nodes, call.place))
+      return error;
+    result.elements.push_back(std::move(*term));
+  }
+  return result;
+}
+
+/// What has no domain of its own takes that of the others.
+llvm::Expected<Term> node(const Scope &scope, Kind kind, Terms terms, const Call &call) {
+  auto fixed =
+      llvm::find_if(terms, [](Term &term) { return std::holds_alternative<Expression>(term); });
+  const Domain domain = fixed == terms.end() ? Domain::Coeff : std::get<Expression>(*fixed).domain;
+  Expression result = makeExpression(kind, domain, {}, call.place, call.parameter);
+  for (Term &term : terms) {
+    llvm::Expected<Expression> operand = toExpression(scope, std::move(term), domain, call.place);
+    if (!operand)
+      return operand.takeError();
+    if (operand->domain != domain)
+      return inputError(call.place, "mixed domains: this call is given both coeff and ntt",
+                        "convert one with ntt() or intt(), or declare the arguments alike");
+    result.operands.push_back(std::move(*operand));
+  }
+  return result;
+}
+
+template <Domain Target>
+Result transformed(const Scope &scope, Call call) {
+  return elementwise(
+      call, [&](Terms terms) { return transform(scope, std::move(terms[0]), Target, call.place); });
+}
+
+template <Kind MapKind>
+Result map(const Scope &scope, Call call) {
+  return elementwise(call,
+                     [&](Terms terms) { return node(scope, MapKind, std::move(terms), call); });
+}
+
+template <Kind NormKind>
+Result norm(const Scope &scope, Call call) {
+  Terms terms;
+  for (Operand &operand : call.operands)
+    llvm::move(operand.elements, std::back_inserter(terms));
+  llvm::Expected<Term> term = node(scope, NormKind, std::move(terms), call);
+  if (!term)
+    return term.takeError();
+  return Operand{{std::move(*term)}};
+}
+
+Result dot(const Scope &scope, Call call) {
+  if (!call.operands[0].isArray || !call.operands[1].isArray)
+    return inputError(call.place, "dot takes two arrays",
+                      "declare them as in a: coeff[3]; * multiplies single polynomials");
+  Result products = combine(scope, Kind::Mul, std::move(call.operands[0]),
+                            std::move(call.operands[1]), call.place);
+  if (!products)
+    return products;
+  Result sum = Operand{{products->elements.front()}};
+  for (Term &product : llvm::drop_begin(products->elements))
+    if (sum)
+      sum = combine(scope, Kind::Add, std::move(*sum), Operand{{std::move(product)}}, call.place);
+  return sum;
+}
+
+Result invert(const Scope &scope, Call call) {
+  if (scope.isLifted)
+    return refuseInLiftedRing("inv()", call.place);
+  return elementwise(call, [&](Terms terms) -> llvm::Expected<Term> {
+    llvm::Expected<Expression> operand =
+        toExpression(scope, std::move(terms[0]), Domain::Ntt, call.place);
+    if (!operand)
+      return operand.takeError();
+    if (operand->domain != Domain::Ntt)
+      return inputError(call.place, "inv() takes a transform, and is given coefficients",
+                        "write inv(ntt(a)), and intt() around that for coefficients");
+    return makeExpression(Kind::Invert, Domain::Ntt, {std::move(*operand)}, call.place);
+  });
+}
+
+Result each(const Scope &scope, Call call) {
+  return elementwise(call, [&](Terms terms) -> llvm::Expected<Term> {
+    if (!std::holds_alternative<int64_t>(terms[0]))
+      return inputError(call.place, "each() takes a whole number",
+                        "each(3) is the polynomial whose coefficients are all 3");
+    Expression constant = makeExpression(Kind::Constant, Domain::Coeff, {}, call.place);
+    constant.values.assign(scope.n, std::get<int64_t>(terms[0]));
+    return Known{std::move(constant)};
+  });
+}
+
+/// x - m high_bits(x, m), which also holds where FIPS 204 wraps the high bits around.
+Result lowBits(const Scope &scope, Call call) {
+  Result multiple = map<Kind::HighBits>(scope, call);
+  if (multiple)
+    multiple = combine(scope, Kind::Mul, Operand{{call.parameter % scope.q}}, std::move(*multiple),
+                       call.place);
+  if (!multiple)
+    return multiple;
+  return combine(scope, Kind::Sub, std::move(call.operands[0]), std::move(*multiple), call.place);
+}
+
+/// nonzero(high_bits(x + z, m) - high_bits(x, m)).
+Result makeHint(const Scope &scope, Call call) {
+  auto highBits = [&](const Operand &operand) {
+    return map<Kind::HighBits>(scope, {{operand}, call.parameter, call.place});
+  };
+  Result after = combine(scope, Kind::Add, call.operands[0], call.operands[1], call.place);
+  if (after)
+    after = highBits(*after);
+  if (!after)
+    return after;
+  Result change = highBits(call.operands[1]);
+  if (change)
+    change = combine(scope, Kind::Sub, std::move(*after), std::move(*change), call.place);
+  if (!change)
+    return change;
+  return map<Kind::Nonzero>(scope, {{std::move(*change)}, 0, call.place});
+}
+
+Result useHint(const Scope &scope, Call call) {
+  std::swap(call.operands[0], call.operands[1]);
+  return map<Kind::UseHint>(scope, std::move(call));
+}
+
+using enum Builtin::Parameter;
+constexpr unsigned kAny = Builtin::kAnyOperands;
+
+constexpr auto kBuiltins = std::to_array<Builtin>({
+    {"ntt", "ntt(x)", transformed<Domain::Ntt>},
+    {"intt", "intt(x)", transformed<Domain::Coeff>},
+    {"compress", "compress(x, d)", map<Kind::Compress>, 1, Bits, 1},
+    {"decompress", "decompress(y, d)", map<Kind::Decompress>, 1, Bits, 1},
+    {"truncate", "truncate(x, d)", map<Kind::Truncate>, 1, Bits},
+    {"recentre", "recentre(y, d)", map<Kind::Recentre>, 1, Bits},
+    {"exceeds", "exceeds(y) or exceeds(y, d)", map<Kind::Exceeds>, 1, OptionalBits},
+    {"decode_pair", "decode_pair(x)", map<Kind::DecodePair>},
+    {"dot", "dot(a, b)", dot, 2},
+    {"inv", "inv(x)", invert},
+    {"each", "each(c)", each},
+    {"nonzero", "nonzero(x)", map<Kind::Nonzero>},
+    {"power2round", "power2round(x, d)", map<Kind::Power2Round>, 1, Bits, 1},
+    {"high_bits", "high_bits(x, m)", map<Kind::HighBits>, 1, Step, 2},
+    {"low_bits", "low_bits(x, m)", lowBits, 1, Step, 2},
+    {"make_hint", "make_hint(z, x, m)", makeHint, 2, Step, 2},
+    {"use_hint", "use_hint(h, x, m)", useHint, 2, Step, 2},
+    {"norm_max", "norm_max(x, ...)", norm<Kind::NormMax>, kAny},
+    {"norm_sum", "norm_sum(x, ...)", norm<Kind::NormSum>, kAny},
+    {"norm_squared", "norm_squared(x, ...)", norm<Kind::NormSquared>, kAny},
+    {"weight", "weight(x, ...)", norm<Kind::Weight>, kAny},
+});
+
+} // namespace
+
+llvm::ArrayRef<Builtin> builtins() { return kBuiltins; }
+
+Result combine(const Scope &scope, Kind kind, Operand left, Operand right, const Place &place) {
+  Call call{.place = place};
+  call.operands.push_back(std::move(left));
+  call.operands.push_back(std::move(right));
+  return elementwise(std::move(call), [&](Terms terms) {
+    return combine(scope, kind, std::move(terms[0]), std::move(terms[1]), place);
+  });
+}
+
+llvm::Error checkSize(llvm::ArrayRef<Operand> operands, const Place &place) {
+  size_t nodes = 0;
+  for (const Operand &operand : operands)
+    nodes += nodesOf(operand);
+  return checkNodes(nodes, place);
+}
+
+} // namespace nttc

@@ -1,0 +1,271 @@
+// Inverses of blocks, with no division and no branch. Each block is brought down to one number, its
+// norm, which is zero exactly if the block has no inverse. Several norms share one exponentiation.
+#include "compiler/math/Modular.h"
+#include "compiler/ntt/LoopNest.h"
+#include "compiler/strategies/Routine.h"
+
+using namespace mlir;
+
+namespace nttc::ntt {
+namespace {
+
+/// A place in a buffer on the stack, which moves with some loops.
+struct Cell {
+  Value buffer;
+  int64_t stage = 0;
+  int64_t offset = 0;
+  SmallVector<Value, 2> indices;
+  SmallVector<int64_t, 2> strides;
+
+  Cell operator+(int64_t distance) const {
+    Cell moved = *this;
+    moved.offset += distance;
+    return moved;
+  }
+  /// A null index is that of a loop that runs once.
+  [[nodiscard]] Cell by(Value index, int64_t stride) const {
+    Cell moving = *this;
+    if (index) {
+      moving.indices.push_back(index);
+      moving.strides.push_back(stride);
+    }
+    return moving;
+  }
+};
+
+class Inversion {
+public:
+  Inversion(TransformAttr basis, unsigned blocks, LoopNest &nest)
+      : transform(describe(basis)), q(basis.getRing().getQ()), size(basis.blockSize()),
+        core(size >> std::countr_zero(size)), blocks(blocks),
+        max(std::min<Int>(2 * q - 1, maxOfBytes(bytesOf(q)))), nest(nest) {
+    for (unsigned length = size; length > 1; length = length % 2 == 0 ? length / 2 : 1)
+      windows[length] = allocate(blocks * 2 * length);
+    if (core > 1)
+      adjugates = allocate(blocks * core);
+  }
+
+  void run(View &tile, unsigned batch) {
+    const Cell values{tile.buffer, tile.stage};
+    const Cell norms = allocate(blocks);
+    const Cell flags = allocate(blocks);
+    forEachBlock([&](Value block) {
+      Value norm = descend(values.by(block, size), block);
+      RoutineOperand exact{nest.create<zq::ReduceOp>(norm, q - 1, zq::RangeAttr()), {0, q - 1}};
+      // One zero would wipe out all that share its exponentiation.
+      store(routine("put 1 for 0", exact, [](Num x) { return x + 1 - isNonzero(x); }),
+            norms.by(block, 1));
+      store(routine("flag a value that is not zero", exact, isNonzero), flags.by(block, 1));
+    });
+    const Cell inverses = invertNumbers(norms, blocks, batch);
+    tile.stage = nest.newStage();
+    forEachBlock([&](Value block) {
+      ascend(times(load(inverses.by(block, 1)), load(flags.by(block, 1))),
+             Cell{tile.buffer, tile.stage}.by(block, size), block);
+    });
+  }
+
+private:
+  Cell allocate(unsigned count) {
+    const View view = nest.scratch(Span{count}, max);
+    return {view.buffer, view.stage};
+  }
+
+  Value load(const Cell &cell) {
+    return nest.create<zq::LoadOp>(cell.buffer, cell.indices, ArrayRef(cell.strides), cell.offset,
+                                   cell.stage);
+  }
+
+  zq::StoreOp store(Value value, const Cell &cell) {
+    return nest.create<zq::StoreOp>(value, cell.buffer, cell.indices, ArrayRef(cell.strides),
+                                    cell.offset, cell.stage, static_cast<uint64_t>(max));
+  }
+
+  Value routine(StringRef title, RoutineOperand operand, function_ref<Num(Num)> body) {
+    return buildRoutine(nest.builder, nest.location, title, "addition", operand,
+                        [&](ArrayRef<Num> in) { return body(in[0]); });
+  }
+
+  Value times(Value a, Value b) { return nest.create<zq::ModMulOp>(a, b); }
+  Value timesTwiddle(Value value, Value twiddle) {
+    return nest.create<zq::MulTwiddleOp>(value, twiddle, zq::RangeAttr());
+  }
+
+  /// Adds or subtracts the product of two cells. A null sum is empty.
+  Value accumulate(Value sum, bool subtracts, const Cell &a, const Cell &b) {
+    Value left = load(a);
+    Value term = times(left, load(b));
+    if (subtracts)
+      return nest.create<zq::ModSubOp>(sum, term);
+    return sum ? nest.create<zq::ModAddOp>(sum, term) : term;
+  }
+
+  void forEachBlock(function_ref<void(Value)> body) {
+    nest.forEach(Span{blocks, size}, [&] {
+      body(blocks == 1 ? Value() : nest.builder.getInsertionBlock()->getArgument(0));
+    });
+  }
+
+  /// The polynomial of `length` coefficients on a block's way down. Just below them stand the same
+  /// times the block's constant, so that each coefficient of a product is one sliding sum.
+  Cell window(unsigned length, Value block) {
+    return windows.at(length).by(block, 2 * length) + length;
+  }
+
+  void fillWindow(unsigned length, Value block, function_ref<Value(Value)> coefficient) {
+    nest.repeat(length, [&](Value index) {
+      const Cell cell = window(length, block).by(index, 1);
+      Value value = coefficient(index);
+      store(value, cell);
+      Value constant =
+          nest.twiddle(size, 0, [&](unsigned at) { return transform.blockConstant(at / size); });
+      store(timesTwiddle(value, constant), cell + -int64_t{length});
+    });
+  }
+
+  /// The block's norm. a(x) a(-x) is a polynomial in x^2, and so of half the length.
+  Value descend(const Cell &values, Value block) {
+    if (size == 1)
+      return load(values);
+    fillWindow(size, block, [&](Value index) { return load(values.by(index, 1)); });
+    for (unsigned length = size; length != core; length /= 2) {
+      const Cell a = window(length, block);
+      auto halved = [&](Value index) {
+        Value sum;
+        for (int64_t degree = 0; degree < length; ++degree)
+          sum = accumulate(sum, degree % 2 != 0, a + degree, a.by(index, 2) + -degree);
+        return sum;
+      };
+      if (length == 2)
+        return halved({});
+      fillWindow(length / 2, block, halved);
+    }
+    return descendOdd(window(core, block), adjugates.by(block, core));
+  }
+
+  /// Faddeev and LeVerrier's recurrence, where the trace is the constant term times the length.
+  Value descendOdd(const Cell &a, const Cell &adjugate) {
+    const Cell product = allocate(core);
+    nest.repeat(core, [&](Value index) {
+      store(load(a.by(index, 1)), product.by(index, 1)).setCarried(true);
+    });
+    SmallVector<int64_t> factors;
+    for (int64_t step = 1; step < core; ++step)
+      factors.push_back(mulMod(step - core, invMod(step, q), q));
+    nest.repeat(core - 1, [&](Value step) {
+      Value constant = load(product);
+      store(timesTwiddle(constant, nest.create<zq::TwiddleOp>(step, ArrayRef(factors))), adjugate);
+      nest.repeat(core - 1, [&](Value index) {
+        store(load(product.by(index, 1) + 1), adjugate.by(index, 1) + 1);
+      });
+      nest.repeat(core, [&](Value index) {
+        Value sum;
+        for (int64_t degree = 0; degree < core; ++degree)
+          sum = accumulate(sum, false, adjugate + degree, a.by(index, 1) + -degree);
+        store(sum, product.by(index, 1));
+      });
+    });
+    return load(product);
+  }
+
+  /// From the inverse of the norm to that of the block: 1 / a(x) = a(-x) / (a(x) a(-x)).
+  void ascend(Value number, const Cell &result, Value block) {
+    auto roomFor = [&](unsigned length) { return length == size ? result : allocate(length); };
+    Cell inverse = roomFor(1);
+    store(number, inverse);
+    if (core > 1) {
+      const Cell factor = std::exchange(inverse, roomFor(core));
+      nest.repeat(core, [&](Value index) {
+        store(accumulate({}, false, factor, adjugates.by(block, core).by(index, 1)),
+              inverse.by(index, 1));
+      });
+    }
+    for (unsigned length = 2 * core; length <= size; length *= 2) {
+      const Cell half = std::exchange(inverse, roomFor(length));
+      nest.repeat(length / 2, [&](Value pair) {
+        for (const int64_t odd : {0, 1}) {
+          Value sum = odd != 0 ? nest.constant(0) : Value();
+          for (int64_t degree = 0; degree < length / 2; ++degree)
+            sum = accumulate(sum, odd != 0, half + degree,
+                             window(length, block).by(pair, 2) + (odd - 2 * degree));
+          store(sum, inverse.by(pair, 2) + odd);
+        }
+      });
+    }
+  }
+
+  /// a b / R. Numbers are inverted as if they stood for themselves divided by R = 256^bytes.
+  Value montgomery(Value a, Value b) {
+    return nest.create<zq::ModDivideOp>(times(a, b), bytesOf(q), zq::RangeAttr());
+  }
+
+  /// 1 / a and 1 / b follow from 1 / (a b) with three products.
+  Cell invertNumbers(const Cell &numbers, unsigned count, unsigned batch) {
+    const Cell inverses = allocate(count);
+    if (count % 2 != 0 || batch == 1) {
+      nest.repeat(count, [&](Value index) {
+        store(reciprocal(numbers.by(index, 1)), inverses.by(index, 1));
+      });
+      return inverses;
+    }
+    const Cell products = allocate(count / 2);
+    nest.repeat(count / 2, [&](Value pair) {
+      Value first = load(numbers.by(pair, 2));
+      store(montgomery(first, load(numbers.by(pair, 2) + 1)), products.by(pair, 1));
+    });
+    const Cell shared = invertNumbers(products, count / 2, batch / 2);
+    nest.repeat(count / 2, [&](Value pair) {
+      Value both = load(shared.by(pair, 1));
+      for (const int64_t odd : {0, 1})
+        store(montgomery(both, load(numbers.by(pair, 2) + (1 - odd))), inverses.by(pair, 2) + odd);
+    });
+    return inverses;
+  }
+
+  /// The power q - 2. Each bit of the exponent selects the number or 1 as a factor.
+  Value reciprocal(const Cell &number) {
+    const int64_t one = residue(powerOfTwo(8 * bytesOf(q)), q);
+    SmallVector<int64_t> bits;
+    SmallVector<int64_t> ones;
+    for (unsigned bit = bitsOf(q - 2) - 1; bit-- > 0;) {
+      bits.push_back((q - 2) >> bit & 1);
+      ones.push_back(bits.back() != 0 ? 0 : one);
+    }
+    const Cell power = allocate(1);
+    store(load(number), power).setCarried(true);
+    nest.repeat(bits.size(), [&](Value bit) {
+      auto column = [&](ArrayRef<int64_t> values) -> Value {
+        return llvm::all_equal(values) ? nest.constant(values.front())
+                                       : nest.create<zq::ColumnOp>(bit, values);
+      };
+      Value value = load(power);
+      Value square = montgomery(value, value);
+      Value factor = load(number);
+      factor = times(factor, column(bits));
+      store(montgomery(square, nest.create<zq::ModAddOp>(factor, column(ones))), power);
+    });
+    Value value = load(power);
+    return timesTwiddle(value, nest.twiddle(invMod(mulMod(one, one, q), q)));
+  }
+
+  Transform transform;
+  int64_t q;
+  /// A block's coefficients, and the odd factor of that.
+  unsigned size;
+  unsigned core;
+  unsigned blocks;
+  /// Of every value on the stack.
+  Int max;
+  LoopNest &nest;
+  std::map<unsigned, Cell> windows;
+  Cell adjugates;
+};
+
+} // namespace
+
+void invertBlocks(TransformAttr basis, View &tile, unsigned blocks, unsigned batch,
+                  LoopNest &nest) {
+  Inversion(basis, blocks, nest).run(tile, batch);
+}
+
+} // namespace nttc::ntt
