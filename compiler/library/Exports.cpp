@@ -16,6 +16,12 @@ std::vector<Function> ringKernels(const Spec &spec) {
   Scope scope = spec.scope();
   scope.storages["transform"] = {.lazy = spec.storesLazily()};
   std::vector<Function> kernels;
+  if (spec.lift) {
+    for (auto [name, text] : {std::pair{"add", "(a: coeff, b: coeff) -> a + b"},
+                              {"sub", "(a: coeff, b: coeff) -> a - b"}})
+      kernels.push_back(llvm::cantFail(parseFunction(scope, name, text, spec.placeOf(""))));
+    return kernels;
+  }
   for (auto [name, text] : {std::pair{"ntt", "(a: coeff) -> ntt(a) as transform"},
                             {"intt", "(a: ntt) -> intt(a)"},
                             {"mul_ntt", "(a: ntt, b: ntt) -> a * b"},

@@ -49,6 +49,11 @@ std::string listParameters(const Spec &spec, const Library &library) {
   number("n", spec.n);
   number("q", spec.q);
   word("wrap", wrapName(spec.wrap));
+  if (spec.lift && spec.lift->empty()) {
+    word("lift", "auto");
+  } else if (spec.lift) {
+    text += formatv("     lift = [{0}]\n", llvm::make_range(spec.lift->begin(), spec.lift->end()));
+  } else {
   number("layers", spec.layers);
   number("root", spec.root);
   if (listsOrder(spec))
@@ -56,6 +61,7 @@ std::string listParameters(const Spec &spec, const Library &library) {
   else
     word("order", nameOf(spec.naturalOrder, kOrderNames));
   word("output", nameOf(spec.lazyOutput, kOutputNames));
+  }
   word("reduction", spec.reduction);
   word("layout", layoutName(spec.layout));
   word("mcu", spec.device.name);
@@ -89,6 +95,10 @@ std::string tabulateKernels(const Kernels &kernels) {
   for (const KernelReport &report : kernels.reports)
     table += row(report.name, report.cycles, report.flashBytes, report.stackBytes, report.strategy,
                  formatv("[{0}, {1}]", report.resultMin, report.resultMax));
+  for (const KernelReport &report : kernels.reports)
+    if (!report.primes.empty())
+      table += formatv("     {0} goes through transforms modulo {1}\n", report.name,
+                       llvm::make_range(report.primes.begin(), report.primes.end()));
   return table;
 }
 
@@ -218,7 +228,8 @@ std::string writeHeader(const Spec &spec, const Library &library) {
                                       : "return value;"}})},
        {"@REDUCE@", spec.storesLazily() ? runtimeFile(spec, "library/reduce_coeff.h.in") : ""},
        {"@STACK@", defineStackMacros(spec, library)},
-       {"@TRANSFORM@", defineTransform(spec)},
+       {"@TRANSFORM@", spec.lift ? "The ring is lifted: its products are computed over the integers,\n   and are right only for arguments within their bounds." : "A transform is defined as follows.\n   " + defineTransform(spec)},
+{"@OR_TRANSFORMS@", spec.lift ? "" : ", or of two transforms"},
        {"@DECLARATIONS@", declarations}});
 }
 

@@ -14,6 +14,8 @@ std::string keepExported(const Spec &spec, llvm::StringRef text) {
     if (line.consume_front("@IF_EXPORTED "))
       keeps = llvm::any_of(llvm::split(line.rtrim('@'), ' '),
                            [&](llvm::StringRef name) { return spec.offers(name); });
+    else if (line == "@IF_TRANSFORM@")
+      keeps = !spec.lift;
     else if (line == "@END@")
       keeps = true;
     else if (keeps)

@@ -171,6 +171,8 @@ void lowerToZq(Kernel kernel, const Plan &plan) {
   setPlan(kernel, plan);
   if (kernel.transform)
     lowerTransform(kernel, plan, nest);
+  else if (kernel.write.getValue().getDefiningOp<ResizeOp>())
+    lowerResize(kernel, plan, nest);
   else
     lowerPointwise(kernel, plan, nest);
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(function.front())))

@@ -241,7 +241,8 @@ private:
               return plan.sums ? products.sumAt(product, at) : products.productAt(product, at);
             })
             .Case([&](ScaleOp scale) { return scaleAt(scale, at); })
-            .Case([&](MapOp map) { return mapAt(map, at); });
+.Case([&](EmbedOp embed) { return buildEmbed(embed, valueAt(embed.getValue(), at), nest); })
+.Case([&](MapOp map) { return mapAt(map, at); });
     known[{poly, at}] = value;
     return value;
   }

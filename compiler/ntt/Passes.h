@@ -5,6 +5,7 @@
 #include "dialects/Attributes.h"
 
 #include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/PatternMatch.h"
 
 namespace nttc::ntt {
 
@@ -13,6 +14,9 @@ mlir::LogicalResult simplify(mlir::func::FuncOp function);
 
 /// Computes the transforms, sums and multiples of constants.
 void foldConstants(mlir::func::FuncOp function);
+
+/// Folds `ntt.embed` and `ntt.resize` of constants.
+void addRingChangePatterns(mlir::RewritePatternSet &patterns);
 
 struct Fusion {
   /// Keeps to one temporary where it can, and to kernels with few operands.

@@ -29,7 +29,10 @@ std::optional<Kernel> Kernel::match(func::FuncOp function) {
       written = scale.getValue();
       kernel.factor = static_cast<int64_t>(scale.getFactor() % kernel.ring().getQ());
     }
-    if (op.getResult(0) != written || !op.getOperand(0).getDefiningOp<ReadOp>())
+    Value input = op.getOperand(0);
+    if (auto embed = input.getDefiningOp<EmbedOp>(); embed && isa<ForwardOp>(op))
+      input = embed.getValue();
+    if (op.getResult(0) != written || !input.getDefiningOp<ReadOp>())
       return std::nullopt;
     kernel.transform = &op;
   }
@@ -137,6 +140,8 @@ void setPlan(Kernel kernel, const Plan &plan) {
 FailureOr<Plan> getPlan(Kernel kernel) {
   func::FuncOp function = kernel.function;
   Plan plan{.width = widthsFor(kernel.ring().getQ()).back()};
+  if (kernel.ring().getQ() % 2 == 0)
+    plan.strategy = "barrett";
   if (zq::ArithmeticAttr arithmetic = zq::arithmeticOf(function)) {
     if (arithmetic.getQ() != kernel.ring().getQ())
       return function.emitError("computes modulo another q than that of its ring");

@@ -41,7 +41,8 @@ LogicalResult simplify(func::FuncOp function) {
   patterns.add(cancel<ForwardOp, InverseOp>).add(cancel<InverseOp, ForwardOp>);
   patterns.add(shareTransform<AddOp, ForwardOp>).add(shareTransform<SubOp, ForwardOp>);
   patterns.add(shareTransform<AddOp, InverseOp>).add(shareTransform<SubOp, InverseOp>);
-  // Each rewrite removes a transform, so the driver needs no limit.
+  addRingChangePatterns(patterns);
+  // Each rewrite removes an op, so the driver needs no limit.
   return applyPatternsGreedily(
       function, std::move(patterns),
       GreedyRewriteConfig().setMaxIterations(GreedyRewriteConfig::kNoLimit));

@@ -7,7 +7,8 @@ mlir_tablegen(Passes.h.inc -gen-pass-decls -name Nttc)
 add_public_tablegen_target(NttcPassesGenerated)
 
 file(GLOB pipeline_sources CONFIGURE_DEPENDS
-  *.cpp ../analysis/*.cpp ../strategies/*.cpp ../ntt/*.cpp ../zq/*.cpp ../isel/*.cpp ../tuner/*.cpp)
+  *.cpp ../analysis/*.cpp ../strategies/*.cpp ../ntt/*.cpp ../zq/*.cpp ../isel/*.cpp ../tuner/*.cpp
+  ../lift/*.cpp)
 add_library(NttcPipeline STATIC ${pipeline_sources})
 add_dependencies(NttcPipeline NttcPassesGenerated)
 target_link_libraries(NttcPipeline PUBLIC NttcNttDialect NttcAvrBackend NttcProof)

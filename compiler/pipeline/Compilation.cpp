@@ -87,10 +87,24 @@ OwningOpRef<ModuleOp> Compilation::import(const RunSettings &settings) {
   return module;
 }
 
+OwningOpRef<ModuleOp> Compilation::importLifted(const RunSettings &settings) {
+  OwningOpRef<ModuleOp> &known = lifted[{settings.flashBudget, settings.far}];
+  if (!known) {
+    OwningOpRef<ModuleOp> module = import(settings);
+    if (failed(verify(*module)) || failed(runPasses(*module, addLifting))) {
+      if (auto offered = (*module)->getAttrOfType<StringAttr>(kRemedyAttr))
+        remedy = offered.str();
+      return nullptr;
+    }
+    known = std::move(module);
+  }
+  return known->clone();
+}
+
 std::string Compilation::fusedText(ntt::Fusion fusion) {
-  OwningOpRef<ModuleOp> module = import({});
+  OwningOpRef<ModuleOp> module = importLifted({.flashBudget = spec.flashBudget});
   auto fuse = [&](OpPassManager &passes) { addFusion(passes, fusion, benches); };
-  return succeeded(verify(*module)) && succeeded(runPasses(*module, fuse)) ? print(*module) : "";
+  return module && succeeded(runPasses(*module, fuse)) ? print(*module) : "";
 }
 
 LogicalResult Compilation::lower(ModuleOp module, const RunSettings &settings, bool isCareful,
@@ -134,6 +148,8 @@ Outcome Compilation::summarise(ModuleOp module, Kernels kernels) const {
     const Interval left = function->getAttrOfType<zq::RangeAttr>(zq::kResultAttr).getValue();
     report.resultMin = std::min<Int>(left.lo, 0);
     report.resultMax = std::max<Int>(left.hi, 0);
+    if (auto primes = function->getAttrOfType<DenseI64ArrayAttr>(kPrimesAttr))
+      report.primes = primes.asArrayRef().vec();
     if (report.name == "ntt")
       report.multiplicationCycles = tuner::countMultiplication(function);
     auto above = request.stackAbove.find(report.name);
@@ -150,7 +166,10 @@ Outcome Compilation::summarise(ModuleOp module, Kernels kernels) const {
 llvm::Expected<std::optional<Outcome>> Compilation::run(const RunSettings &settings) {
   for (bool isCareful : {false, true}) {
     problem.clear();
-    OwningOpRef<ModuleOp> module = import(settings);
+    OwningOpRef<ModuleOp> module = importLifted(settings);
+    if (!module)
+      return remedy.empty() ? llvm::make_error<CompilerFault>(problem)
+                            : inputError(place, problem, remedy);
     Kernels kernels;
     if (succeeded(lower(*module, settings, isCareful, kernels)))
       return summarise(*module, std::move(kernels));

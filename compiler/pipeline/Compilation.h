@@ -39,6 +39,8 @@ public:
 
 private:
   mlir::OwningOpRef<mlir::ModuleOp> import(const RunSettings &settings);
+  /// The import after `ntt-lift`, whose counts one run leaves to the next. Null after an error.
+  mlir::OwningOpRef<mlir::ModuleOp> importLifted(const RunSettings &settings);
   mlir::LogicalResult lower(mlir::ModuleOp module, const RunSettings &settings, bool isCareful,
                             Kernels &kernels);
   [[nodiscard]] Outcome summarise(mlir::ModuleOp module, Kernels kernels) const;
@@ -48,9 +50,13 @@ private:
   const KernelRequest &request;
   mlir::MLIRContext context;
   std::shared_ptr<tuner::Benches> benches = std::make_shared<tuner::Benches>();
+  /// By flash budget, and by whether tables are far.
+  std::map<std::pair<std::optional<unsigned>, bool>, mlir::OwningOpRef<mlir::ModuleOp>> lifted;
   /// The first diagnostic of the last run.
   Place place;
   std::string problem;
+  /// If the spec is at fault.
+  std::string remedy;
 };
 
 } // namespace nttc

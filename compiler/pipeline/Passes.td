@@ -4,6 +4,13 @@ include "mlir/Pass/PassBase.td"
 class FunctionPass<string flag> : Pass<flag, "::mlir::func::FuncOp">;
 class ModulePass<string flag> : Pass<flag, "::mlir::ModuleOp">;
 
+def NttLift : ModulePass<"ntt-lift"> {
+  let summary = "Compute products through transforms modulo other primes";
+  let description = [{ It takes those of the module's `ntt.lift`, or else finds its own. }];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::scf::SCFDialect",
+                           "::nttc::avr::AvrDialect"];
+}
+
 def NttSimplify : FunctionPass<"ntt-simplify"> {
   let summary = "Remove transforms that cancel, repeat or can be shared";
 }
@@ -82,6 +89,10 @@ def ZqToAvr : ModulePass<"zq-to-avr"> {
 
 def ProofRemember : ModulePass<"proof-remember"> {
   let summary = "Keep a copy of each function, for the next proof to compare with";
+}
+
+def ProveLifting : ModulePass<"prove-lifting"> {
+  let summary = "Prove that each lifted product is the remembered one, and that nothing wraps";
 }
 
 def ProveCalls : ModulePass<"prove-calls"> {

@@ -11,6 +11,7 @@ namespace {
 #include "compiler/pipeline/Passes.h.inc"
 
 void addWholeLowering(OpPassManager &passes) {
+  addLifting(passes);
   passes.addPass(createProofRemember());
   addFusion(passes, {.shapesProducts = true}, std::make_shared<tuner::Benches>());
   passes.addPass(createNttTune({.keepsPlans = true, .isCareful = true}));
@@ -21,6 +22,12 @@ void addWholeLowering(OpPassManager &passes) {
 }
 
 } // namespace
+
+void addLifting(OpPassManager &passes) {
+  passes.addPass(createProofRemember());
+  passes.addPass(createNttLift());
+  passes.addPass(createProveLifting());
+}
 
 void addFusion(OpPassManager &passes, ntt::Fusion fusion,
                const std::shared_ptr<tuner::Benches> &benches) {
@@ -70,7 +77,7 @@ void registerPasses() {
   PassPipelineRegistration<>(
       "avr-lower", "Run every pass from avr-schedule to avr-check-allocation", addBackend);
   PassPipelineRegistration<>(
-      "nttc-lower", "Run every pass from ntt-simplify to avr-check-allocation", addWholeLowering);
+      "nttc-lower", "Run every pass from ntt-lift to avr-check-allocation", addWholeLowering);
 }
 
 } // namespace nttc

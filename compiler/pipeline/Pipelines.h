@@ -9,6 +9,7 @@
 
 namespace nttc {
 
+void addLifting(mlir::OpPassManager &passes);
 /// From whole functions to kernels, which then need `ntt-tune`.
 void addFusion(mlir::OpPassManager &passes, ntt::Fusion fusion,
                const std::shared_ptr<tuner::Benches> &benches);

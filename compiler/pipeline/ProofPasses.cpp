@@ -5,6 +5,7 @@
 namespace nttc {
 
 #define GEN_PASS_DEF_PROOFREMEMBER
+#define GEN_PASS_DEF_PROVELIFTING
 #define GEN_PASS_DEF_PROVECALLS
 #define GEN_PASS_DEF_PROVEKERNELS
 #define GEN_PASS_DEF_PROVESELECTION
@@ -14,6 +15,13 @@ namespace {
 
 struct ProofRemember : impl::ProofRememberBase<ProofRemember> {
   void runOnOperation() override { proof::remember(getOperation()); }
+};
+
+struct ProveLifting : impl::ProveLiftingBase<ProveLifting> {
+  void runOnOperation() override {
+    if (failed(proof::proveLifting(getOperation())))
+      signalPassFailure();
+  }
 };
 
 struct ProveCalls : impl::ProveCallsBase<ProveCalls> {

@@ -1,5 +1,5 @@
 # It links the dialects alone: nothing of the passes that it checks.
-file(GLOB proof_sources CONFIGURE_DEPENDS *.cpp calls/*.cpp kernels/*.cpp selection/*.cpp)
+file(GLOB proof_sources CONFIGURE_DEPENDS *.cpp calls/*.cpp kernels/*.cpp lifting/*.cpp selection/*.cpp)
 file(GLOB algebra_sources CONFIGURE_DEPENDS algebra/*.cpp)
 add_library(NttcProofAlgebra STATIC ${algebra_sources})
 target_link_libraries(NttcProofAlgebra PUBLIC LLVM)

@@ -9,6 +9,9 @@ namespace nttc::proof {
 /// Keeps a copy of every function, in a nested module.
 void remember(mlir::ModuleOp module);
 
+/// Each product that goes through other primes is the one that it had: nothing wraps around.
+mlir::LogicalResult proveLifting(mlir::ModuleOp module);
+
 /// Each function's calls of kernels compute the expression that it had.
 mlir::LogicalResult proveCalls(mlir::ModuleOp module);
 

@@ -5,6 +5,7 @@
 #include "compiler/language/Rules.h"
 #include "compiler/spec/Constants.h"
 #include "compiler/spec/RingKeys.h"
+#include "compiler/spec/LiftKeys.h"
 #include "dialects/zq/StrategyNames.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -22,7 +23,7 @@ using llvm::formatv;
 constexpr unsigned kLargestBudget = 1U << 30;
 
 constexpr auto kCommonKeys = std::to_array<llvm::StringRef>(
-    {"name", "n", "q", "reduction", "layout", "mcu", "wrap", "layers", "root", "order", "output",
+    {"name", "n", "q", "reduction", "layout", "mcu", "wrap", "layers", "root", "order", "lift", "output",
      "optimize", "tables", "self_test", "exports", "url", "budget.flash", "budget.stack",
      "scheme.kind"});
 
@@ -81,7 +82,7 @@ std::string readReduction(KeyReader &keys, const Spec &spec) {
   std::vector<llvm::StringRef> applicable{"auto"};
   for (const StrategyName &strategy : strategyNames()) {
     names.push_back(strategy.name);
-    if (spec.coeffBits() <= strategy.maxBits)
+    if (spec.lift || spec.coeffBits() <= strategy.maxBits)
       applicable.push_back(strategy.name);
   }
   unsigned index = keys.choice("reduction", names);
@@ -224,6 +225,7 @@ llvm::Expected<Spec> readSpec(llvm::StringRef bytes, llvm::StringRef fileName,
   spec.stackBudget = keys.integerIn("budget.stack", 1, kLargestBudget);
   spec.url = readUrl(keys);
   readExports(keys, spec);
+  refuseLiftedScheme(keys);
   if (!readScheme(keys, schemes, spec))
     readRing(keys, spec);
   spec.reduction = readReduction(keys, spec);

@@ -4,6 +4,7 @@
 #include "compiler/math/Modular.h"
 #include "compiler/math/Polynomial.h"
 #include "compiler/math/Primes.h"
+#include "compiler/spec/LiftKeys.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -247,7 +248,7 @@ void readRing(KeyReader &keys, Spec &spec) {
   spec.wrap = static_cast<Wrap>(keys.choice("wrap", kWrapNames));
   readDegree(keys, spec);
   if (!keys.failed())
-    readTransform(keys, spec);
+    (asksToLift(keys) ? readLiftedRing : readTransform)(keys, spec);
 }
 
 } // namespace nttc

@@ -6,6 +6,8 @@
 #include "compiler/math/Transform.h"
 #include "compiler/target/Device.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -34,6 +36,8 @@ inline llvm::StringRef nameOf(bool second, const Choices &names) {
   return second ? names.back() : names.front();
 }
 
+constexpr std::array<llvm::StringRef, 3> kTransformKernels{"ntt", "intt", "mul_ntt"};
+
 /// What [scheme] asks for: see compiler/scheme/Scheme.h.
 class Scheme;
 
@@ -53,6 +57,8 @@ struct Spec {
   bool naturalOrder = false;
   /// The root's exponent for each block, if the spec lists them.
   std::vector<int64_t> listedOrder;
+  /// Set for a lifted ring, which has no transform: the primes to choose from, or none for any.
+  std::optional<std::vector<int64_t>> lift;
   bool lazyOutput = false;
   bool optimizeSize = false;
   bool farTables = false;
@@ -85,10 +91,12 @@ struct Spec {
   }
   /// Whether `exports` lets the library offer a function of this name.
   [[nodiscard]] bool offers(llvm::StringRef function) const {
+    if (lift && llvm::is_contained(kTransformKernels, function))
+      return false;
     return !exports || std::ranges::find(*exports, function) != exports->end();
   }
   /// ceil(log2 q).
-  [[nodiscard]] unsigned coeffBits() const { return std::bit_width(static_cast<uint64_t>(q)); }
+  [[nodiscard]] unsigned coeffBits() const { return std::bit_width(static_cast<uint64_t>(q - 1)); }
   /// sizeof(NAME_coeff), and the number of planes of a planar polynomial.
   [[nodiscard]] unsigned coeffBytes() const { return coeffBits() <= 16 ? 2 : 4; }
   /// sizeof(NAME_poly). A packed polynomial is one string of bits, least significant first.

@@ -28,6 +28,8 @@ struct KernelReport {
   /// With the return address.
   unsigned stackBytes = 0;
   std::string strategy;
+  /// Those through which its products are lifted, if any are.
+  std::vector<int64_t> primes;
   /// Proven: every value that it leaves lies in [resultMin, resultMax].
   int64_t resultMin = 0;
   uint64_t resultMax = 0;

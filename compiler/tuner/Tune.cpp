@@ -3,6 +3,7 @@
 #include "compiler/avr/Passes.h"
 #include "compiler/tuner/Search.h"
 #include "compiler/tuner/Selection.h"
+#include "dialects/zq/StrategyNames.h"
 
 #include "mlir/IR/Threading.h"
 
@@ -183,6 +184,9 @@ Aim aimOf(ntt::Kernel kernel) {
     aim = {goal.getReduction().str(), goal.getSize(), goal.getBytesPerCycle()};
   else if (zq::ArithmeticAttr arithmetic = zq::arithmeticOf(kernel.function))
     aim.reduction = arithmetic.getStrategy();
+  // The moduli of a lifted ring are not all within one strategy's reach.
+  if (!strategyApplies(aim.reduction, kernel.ring().getQ()))
+    aim.reduction = "auto";
   auto callsIt = [&](func::CallOp call) { return call.getCallee() == kernel.function.getName(); };
   if (kernel.transform && kernel.function.isPrivate() && aim.bytesPerCycle >= Aim().bytesPerCycle)
     for (auto caller : module.getOps<func::FuncOp>())

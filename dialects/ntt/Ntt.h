@@ -19,6 +19,8 @@ namespace nttc::ntt {
 constexpr llvm::StringLiteral kGoalAttr = "ntt.goal";
 /// On the module: the type of a temporary polynomial.
 constexpr llvm::StringLiteral kTemporaryAttr = "ntt.temporary";
+/// On the module of a lifted ring: the primes to choose from, or none for any.
+constexpr llvm::StringLiteral kLiftAttr = "ntt.lift";
 /// On a kernel: a list of SweepAttr, or a PointwiseAttr.
 constexpr llvm::StringLiteral kPlanAttr = "ntt.plan";
 /// On a function that a runtime calls: the stack that is in use by then.

@@ -80,6 +80,7 @@ json::Value describe(const Spec &spec) {
       {"layout", layoutName(spec.layout)},
       {"mcu", spec.device.name},
       {"wrap", wrapName(spec.wrap)},
+      {"lift", spec.lift && spec.lift->empty() ? json::Value("auto") : json::Value(spec.lift)},
       {"layers", spec.layers},
       {"root", spec.root},
       {"order", spec.listedOrder.empty() ? json::Value(nameOf(spec.naturalOrder, kOrderNames))
@@ -115,6 +116,7 @@ json::Value describe(const KernelReport &report) {
                       {"stack_bytes", report.stackBytes},
                       {"strategy", report.strategy},
                       {"result_min", report.resultMin},
+{"primes", report.primes},
                       {"result_max", report.resultMax},
                       {"multiplication_cycles", report.multiplicationCycles},
                       {"profile", std::move(profile)}};

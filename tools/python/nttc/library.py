@@ -36,6 +36,8 @@ class Kernel:
     flash_bytes: int
     stack_bytes: int
     strategy: str
+    primes: list[int]
+    """Those through which its products are lifted, if any are."""
     result_min: int
     result_max: int
     """Every value that it leaves lies in [result_min, result_max]."""

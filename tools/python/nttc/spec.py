@@ -37,6 +37,8 @@ class Spec:
     layout: str
     mcu: str
     wrap: str
+    lift: str | list[int] | None
+    """None for a ring with a transform. A lifted one has 0 for `layers` and `root`."""
     layers: int
     root: int
     order: str | list[int]

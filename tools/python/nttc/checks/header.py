@@ -22,10 +22,10 @@ def ring_macros(library: Library) -> Macros:
     values = {
         "N": spec.n,
         "Q": spec.q,
-        "LAYERS": spec.layers,
-        "ROOT": spec.root,
-        "COEFF_BITS": spec.q.bit_length(),
+        "COEFF_BITS": (spec.q - 1).bit_length(),
     }
+    if not spec.lift:
+        values |= {"LAYERS": spec.layers, "ROOT": spec.root}
     if "ntt" in library.kernels:
         values["NTT_MAX"] = library.kernels["ntt"].result_max
     return {

@@ -74,6 +74,7 @@ def list_specs(_: argparse.Namespace) -> int:
     for name, path in nttc.bundled_specs().items():
         spec = nttc.read_spec(path)
         summary = path.read_text(encoding="utf-8").partition("\n")[0].removeprefix("#").strip()
-        rows.append([name, str(spec.n), str(spec.q), spec.mcu, summary])
-    show(format_table(["spec", "n", "q", "mcu", ""], rows))
+        kind = "scheme" if spec.scheme else "lifted ring" if spec.lift else "ring"
+        rows.append([name, kind, str(spec.n), str(spec.q), spec.mcu, summary])
+    show(format_table(["spec", "kind", "n", "q", "mcu", ""], rows))
     return SUCCESS

@@ -1,0 +1,212 @@
+// The search runs on estimates, which lean low. What it chooses is then counted and it runs again,
+// until it chooses only what has been counted.
+#include "compiler/lift/Basis.h"
+
+#include "compiler/math/Primes.h"
+#include "compiler/ntt/Plan.h"
+
+#include <numeric>
+
+using namespace mlir;
+
+namespace nttc::lift {
+namespace {
+
+/// The step of `split` is short for a prime that is 1 modulo 256, and for small ones modulo 64.
+constexpr int64_t kFastStep = 256;
+constexpr int64_t kSmallStep = 64;
+constexpr int64_t kSmallPrimesEnd = 2048;
+constexpr int64_t kWordPrimesEnd = 65536;
+/// Enough for the widest product, and no more than a search can try.
+constexpr size_t kMostPrimes = 8;
+/// After this many rounds the search keeps what it has, to bound the time of a build.
+constexpr unsigned kMostRounds = 12;
+/// The percent by which a transform may be slower if the module has its code already.
+constexpr int64_t kReuseBonus = 4;
+constexpr int64_t kReuseBonusForSize = 90;
+
+/// Cycles for each coefficient, of steps that hardly depend on the prime.
+constexpr int64_t kCopyCycles = 9;
+constexpr int64_t kCentreCycles = 6;
+constexpr int64_t kPadCycles = 13;
+constexpr int64_t kFoldCycles = 22;
+constexpr int64_t kDigitCycles = 25;
+
+/// The least prime from `start` up that is 1 modulo `step`, or zero.
+int64_t nextPrime(Int start, int64_t step) {
+  for (Int prime = ceilDiv(std::max<Int>(start, 2) - 1, step) * step + 1; prime < kModulusLimit;
+       prime += step)
+    if (leastFactor(static_cast<int64_t>(prime)) == prime)
+      return static_cast<int64_t>(prime);
+  return 0;
+}
+
+} // namespace
+
+void Demand::merge(const Demand &other) {
+  for (auto [own, more] : llvm::zip(span, other.span))
+    own = std::max(own, more);
+  forwards += other.forwards;
+  wideFactors += other.wideFactors;
+  products += other.products;
+  inverses += other.inverses;
+}
+
+BasisSearch::BasisSearch(ModuleOp module, ArrayRef<int64_t> listed)
+    : listed(listed), costs(module) {
+  auto goal = module->getAttrOfType<ntt::GoalAttr>(ntt::kGoalAttr);
+  aimsAtSize = goal && goal.getSize();
+}
+
+int64_t BasisSearch::cyclesOf(const Modulus &modulus, const Demand &demand) const {
+  int64_t cycles = (demand.forwards + demand.inverses) * costs.transform(modulus) +
+                   demand.products * costs.product(modulus);
+  int64_t bonus = aimsAtSize ? kReuseBonusForSize : kReuseBonus;
+  return used.contains(modulus) ? cycles - cycles * bonus / 100 : cycles;
+}
+
+int64_t BasisSearch::cyclesThrough(ntt::TransformAttr own, const Demand &demand, bool counts) {
+  ntt::RingAttr ring = own.getRing();
+  Shape shape{ring.getN(), ring.getWrap()};
+  Option best = optionsFor(shape, {ring.getQ()}, demand).front();
+  while (counts && costs.count(best.modulus))
+    best = optionsFor(shape, {ring.getQ()}, demand).front();
+  return best.cycles;
+}
+
+std::vector<int64_t> BasisSearch::primesFor(Shape shape, ntt::RingAttr ring,
+                                            const Demand &demand) const {
+  if (!listed.empty())
+    return listed.vec();
+  std::set<int64_t> primes;
+  if (ring.getQ() > 2 && leastFactor(ring.getQ()) == ring.getQ())
+    primes.insert(ring.getQ());
+  std::set<int64_t> steps;
+  for (unsigned block : blockSizesOf(shape))
+      steps.insert(std::lcm(kSmallStep, rootOrderFor(shape.wrap, shape.n / block)));
+  for (int64_t step : steps) {
+    for (int64_t prime = 0; (prime = nextPrime(prime + 1, step)) != 0 && prime < kSmallPrimesEnd;)
+      primes.insert(prime);
+    step = std::lcm(step, kFastStep);
+    for (int64_t prime = 0; (prime = nextPrime(prime + 1, step)) != 0 && prime < kWordPrimesEnd;)
+      primes.insert(prime);
+    for (Int span : demand.span)
+      primes.insert(nextPrime(span, step));
+  }
+  // Long transforms have few primes of two bytes.
+  for (int64_t start = kWordPrimesEnd; !steps.empty() && start < kModulusLimit; start *= 4)
+    primes.insert(nextPrime(start, std::lcm(*steps.begin(), kFastStep)));
+  primes.erase(0);
+  return {primes.begin(), primes.end()};
+}
+
+/// Each prime with its fastest blocks, those first that give most bits for their cycles.
+std::vector<BasisSearch::Option> BasisSearch::optionsFor(Shape shape, ArrayRef<int64_t> primes,
+                                                         const Demand &demand) const {
+  std::vector<Option> options;
+  for (int64_t prime : primes) {
+    std::optional<Option> best;
+    for (unsigned block : blockSizesOf(shape, prime)) {
+      Option option{{shape, prime, block}, cyclesOf({shape, prime, block}, demand)};
+      if (!best || option.cycles < best->cycles)
+        best = option;
+    }
+    if (best)
+      options.push_back(*best);
+  }
+  llvm::stable_sort(options, [](const Option &a, const Option &b) {
+    return a.cycles * quarterBitsOf(b.modulus.prime) < b.cycles * quarterBitsOf(a.modulus.prime);
+  });
+  return options;
+}
+
+/// Adds primes until their product is `missing` times what it is. Each gives a digit for `n` values.
+void BasisSearch::extend(Choice &partial, ArrayRef<Option> options, Int missing, unsigned n,
+                         Choice &best) {
+  if (missing <= 1 && !partial.options.empty()) {
+    best = partial;
+    return;
+  }
+  int64_t before = partial.cycles;
+  int64_t digit = kDigitCycles * n * (std::ssize(partial.options) + 1);
+  for (; !options.empty() && partial.options.size() < kMostPrimes; options = options.drop_front()) {
+    const Option &option = options.front();
+    int64_t least = option.cycles * 4 * (bitsOf(missing) - 1) / quarterBitsOf(option.modulus.prime);
+    if (before + digit + least >= best.cycles)
+      break;
+    partial.cycles = before + digit + option.cycles;
+    partial.options.push_back(option);
+    if (partial.cycles < best.cycles)
+      extend(partial, options.drop_front(), ceilDiv(missing, option.modulus.prime), n, best);
+    partial.options.pop_back();
+  }
+  partial.cycles = before;
+}
+
+void BasisSearch::offer(ntt::RingAttr ring, const Demand &demand, Choice start, Choice &best) const {
+  int64_t n = ring.getN();
+  bool pads = start.shape.n != n;
+  std::vector<Option> options =
+      optionsFor(start.shape, primesFor(start.shape, ring, demand), demand);
+  for (Option &option : options) {
+    if (pads)
+      option.cycles += n * (demand.forwards * kPadCycles + demand.inverses * kFoldCycles);
+    // Modulo q itself nothing can wrap, and nothing needs recombining.
+    if (option.modulus.prime == ring.getQ() && option.cycles < best.cycles)
+      best = {start.shape, {option}, false, option.cycles};
+    if (start.centres)
+      option.cycles += n * demand.wideFactors * (kCentreCycles + (pads ? 0 : kCopyCycles));
+  }
+  llvm::erase_if(options, [&](const Option &each) { return each.modulus.prime == ring.getQ(); });
+  extend(start, options, demand.span.at(start.centres), n * demand.inverses, best);
+}
+
+BasisSearch::Choice BasisSearch::fastest(ntt::RingAttr ring, const Demand &demand,
+                                         int64_t limit) const {
+  Choice best{.cycles = limit};
+  for (Shape shape : shapesFor(ring.getN(), ring.getWrap()))
+    for (bool centres : {false, true})
+      offer(ring, demand, {shape, {}, centres}, best);
+  return best;
+}
+
+bool BasisSearch::mayBeat(ntt::RingAttr ring, const Demand &demand, int64_t limit) const {
+  return !fastest(ring, demand, limit).options.empty();
+}
+
+std::optional<Basis> BasisSearch::choose(ntt::RingAttr ring, const Demand &demand, int64_t limit) {
+  Choice best;
+  bool isCounted = false;
+  for (unsigned round = 0; round < kMostRounds && !isCounted; ++round) {
+    best = fastest(ring, demand, limit);
+    isCounted = true;
+    for (const Option &option : best.options)
+      isCounted = !costs.count(option.modulus) && isCounted;
+  }
+  if (best.options.empty())
+    return std::nullopt;
+
+  // The first digit is an operand of every later one, so the smallest prime gives it.
+  std::ranges::sort(best.options, {}, &Option::modulus);
+  Basis basis{{}, best.centres};
+  for (const auto &[modulus, cycles] : best.options) {
+    used.insert(modulus);
+    basis.transforms.push_back(ntt::findTransform(
+        ntt::RingAttr::get(ring.getContext(), best.shape.n, modulus.prime, best.shape.wrap),
+        modulus.block));
+  }
+  return basis;
+}
+
+Int BasisSearch::capacity(ntt::RingAttr ring) const {
+  Int most = 0;
+  for (Shape shape : shapesFor(ring.getN(), ring.getWrap())) {
+    Int product = 1;
+    for (const Option &option : optionsFor(shape, listed, {}))
+      product *= option.modulus.prime;
+    most = std::max(most, product);
+  }
+  return most;
+}
+
+} // namespace nttc::lift

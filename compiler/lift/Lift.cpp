@@ -1,0 +1,235 @@
+#include "compiler/lift/Lift.h"
+
+#include "compiler/lift/Bounds.h"
+#include "compiler/lift/Rewrite.h"
+#include "compiler/ntt/Plan.h"
+#include "dialects/Attributes.h"
+
+#include "mlir/IR/Dominance.h"
+#include "mlir/IR/PatternMatch.h"
+#include "mlir/Transforms/CSE.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <list>
+#include <numeric>
+
+using namespace mlir;
+
+namespace nttc::lift {
+namespace {
+
+/// A ring's own transform is kept unless another saves this many percent, since it is shared.
+constexpr int64_t kLeastSaving = 15;
+
+/// A sum with its bounds, as its factors are and centred.
+struct BoundedSum {
+  Sum sum;
+  std::array<Interval, 2> ranges;
+  std::array<DenseMap<Value, int64_t>, 2> lows{DenseMap<Value, int64_t>(), DenseMap<Value, int64_t>()};
+};
+
+/// What must have one basis: a sum, or prepared factors with all the sums that take them.
+struct Group {
+  ntt::RingAttr ring;
+  Location location;
+  Demand demand;
+  std::vector<BoundedSum> sums;
+  SmallVector<StringAttr> makers;
+  std::optional<Basis> basis;
+};
+
+struct Maker {
+  ntt::WriteOp write;
+  Representatives value;
+};
+
+class Lifter {
+public:
+  explicit Lifter(ModuleOp module)
+      : module(module), listed(module->getAttrOfType<DenseI64ArrayAttr>(ntt::kLiftAttr)),
+        search(module, listed ? listed.asArrayRef() : ArrayRef<int64_t>()) {}
+
+  LogicalResult run() {
+    auto functions = llvm::filter_to_vector(module.getOps<func::FuncOp>(), [](func::FuncOp function) {
+      return ntt::isWellFormed(function) && !function->hasAttr(ntt::kPlanAttr) &&
+ llvm::none_of(function.getOps(), llvm::IsaPred<ntt::EmbedOp, ntt::ResizeOp>);
+    });
+    llvm::for_each(functions, [&](func::FuncOp function) { addMaker(function); });
+    for (func::FuncOp function : functions)
+      if (failed(addSums(function)))
+        return failure();
+    // The widest go first, so that the others can share their transforms.
+    groups.sort([](const Group &a, const Group &b) { return a.demand.span > b.demand.span; });
+    for (Group &group : groups)
+      if (failed(choose(group)))
+        return failure();
+    for (func::FuncOp function : functions)
+      rewrite(function);
+    return success();
+  }
+
+private:
+  void addMaker(func::FuncOp function) {
+    IRRewriter rewriter(module.getContext());
+    DominanceInfo dominance(function);
+    eliminateCommonSubExpressions(rewriter, dominance, function);
+    auto name = function.getArgAttrOfType<StringAttr>(0, ntt::kPreparedAttr);
+    if (!name || !listed)
+      return;
+    ntt::WriteOp write = *function.getOps<ntt::WriteOp>().begin();
+    makers[name] = {write, representativesOf(write.getValue(), true)};
+    groups.push_back({write.getValue().getType().getRing(), write.getLoc(), {}, {}, {name}});
+  }
+
+  Representatives representativesFor(Value factor, bool centred) {
+    StringAttr maker = makerOf(factor);
+    return maker ? makers.at(maker).value : representativesOf(factor, centred);
+  }
+
+  Group groupOf(const Sum &sum) {
+    BoundedSum bounded{sum};
+    Demand demand{.products = static_cast<unsigned>(sum.products.size()), .inverses = 1};
+    for (bool centred : {false, true}) {
+      Interval &range = bounded.ranges.at(centred);
+      for (const Term &term : sum.products) {
+        Interval product = productRange(sum.ring(), representativesFor(term.lhs, centred),
+                                        representativesFor(term.rhs, centred));
+        range = term.isSubtracted == sum.products[0].isSubtracted ? range + product : range - product;
+      }
+      demand.span.at(centred) = range.hi - range.lo + 1;
+      for (Value factor : sum.factors())
+        bounded.lows.at(centred)[factor] = representativesFor(factor, centred).low;
+    }
+    for (Value factor : sum.factors()) {
+      if (makerOf(factor) || factor.getDefiningOp<ntt::ConstantOp>())
+        continue;
+      ++demand.forwards;
+      demand.wideFactors += bounded.lows[0].at(factor) != bounded.lows[1].at(factor) ? 1 : 0;
+    }
+    return {sum.ring(), sum.root.getLoc(), demand, {bounded}};
+  }
+
+  LogicalResult addSums(func::FuncOp function) {
+    for (const Sum &sum : findSums(function)) {
+      auto taken = llvm::to_vector(llvm::map_range(sum.factors(), makerOf));
+      llvm::erase(taken, nullptr);
+      if (!llvm::all_of(taken, [&](StringAttr maker) { return makers.contains(maker); }))
+        return emitError(sum.root.getLoc(), "no function prepares a factor of this product");
+      Group group = groupOf(sum);
+      groups.remove_if([&](const Group &other) {
+        if (llvm::none_of(taken, [&](auto name) { return llvm::is_contained(other.makers, name); }))
+          return false;
+        if (other.demand.span > group.demand.span)
+          group.location = other.location;
+        group.demand.merge(other.demand);
+        llvm::append_range(group.sums, other.sums);
+        llvm::append_range(group.makers, other.makers);
+        return true;
+      });
+      groups.push_back(std::move(group));
+    }
+    return success();
+  }
+
+  /// Budgets were met with the ring's own transform, which other functions share.
+  [[nodiscard]] bool aimsAtSpeedAlone() const {
+    auto goal = module->getAttrOfType<ntt::GoalAttr>(ntt::kGoalAttr);
+    return !goal || !(goal.getSize() || goal.getFlash() || goal.getStack());
+  }
+
+  std::optional<Basis> smallerBasis(const Group &group, ntt::TransformAttr own) {
+    auto limit = [&](bool counts) {
+      return search.cyclesThrough(own, group.demand, counts) * (100 - kLeastSaving) / 100;
+    };
+    if (!aimsAtSpeedAlone() || !search.mayBeat(group.ring, group.demand, limit(false)))
+      return std::nullopt;
+    return search.choose(group.ring, group.demand, limit(true));
+  }
+
+  LogicalResult choose(Group &group) {
+    if (group.sums.empty()) {
+      // Nothing takes this prepared factor, so it is made fit for a product with any polynomial.
+      Interval range = productRange(group.ring, makers.at(group.makers.front()).value,
+                                    anyRepresentatives(group.ring, true));
+      group.demand = {{range.hi - range.lo + 1, range.hi - range.lo + 1}, 1, 0, 1, 1};
+    } else if (ntt::TransformAttr own = group.sums.front().sum.transform) {
+      group.basis = smallerBasis(group, own);
+      return success();
+    }
+    group.basis = search.choose(group.ring, group.demand);
+    return group.basis ? success() : refuse(group);
+  }
+
+  LogicalResult refuse(const Group &group) {
+    Int needed = std::min(group.demand.span[0], group.demand.span[1]);
+    Int capacity = search.capacity(group.ring);
+    module->setAttr(kRemedyAttr, StringAttr::get(module.getContext(),
+                                                 "list more or larger primes, declare smaller "
+                                                 "bounds or weights, or write lift = \"auto\""));
+    bool areAllUsable = capacity == std::accumulate(listed.asArrayRef().begin(),
+                                                    listed.asArrayRef().end(), Int{1},
+                                                    std::multiplies());
+    Int hundredths = ceilDiv(100 * needed, capacity);
+    return emitError(group.location)
+           << llvm::formatv("the primes of lift are too small by a factor of {0}.{1:d2}: a "
+                            "coefficient of this product may be any of {2} integers, and {3} "
+                            "multiply to {4}",
+                            toString(hundredths / 100), static_cast<int>(hundredths % 100),
+                            toString(needed),
+                            areAllUsable ? "they" : "those with transforms of one length",
+                            toString(capacity));
+  }
+
+  static void describe(func::FuncOp function, const Basis &basis) {
+    Builder builder(function);
+    auto known = function->getAttrOfType<DenseI64ArrayAttr>(kPrimesAttr);
+    std::set<int64_t> primes;
+    if (known)
+      primes.insert(known.asArrayRef().begin(), known.asArrayRef().end());
+    for (ntt::TransformAttr transform : basis.transforms)
+      primes.insert(transform.getRing().getQ());
+    function->setAttr(kPrimesAttr, builder.getDenseI64ArrayAttr(llvm::to_vector(primes)));
+  }
+
+  /// Later sums go first, since replacing a root would leave those that take it with a stale value.
+  void rewrite(func::FuncOp function) {
+    DenseMap<Operation *, std::pair<const BoundedSum *, const Basis *>> sums;
+    for (const Group &group : groups) {
+      if (!group.basis)
+        continue;
+      for (BlockArgument argument : function.getArguments()) {
+        auto name = function.getArgAttrOfType<StringAttr>(argument.getArgNumber(), ntt::kPreparedAttr);
+        if (!llvm::is_contained(group.makers, name))
+          continue;
+        retypePrepared(argument, *group.basis);
+        describe(function, *group.basis);
+        if (argument.getArgNumber() == 0)
+          rewriteMaker(makers.at(name).write, *group.basis, makers.at(name).value.low);
+      }
+      for (const BoundedSum &bounded : group.sums)
+        sums[bounded.sum.root.getDefiningOp()] = {&bounded, &*group.basis};
+    }
+    for (Operation *op : llvm::to_vector(llvm::make_pointer_range(llvm::reverse(function.front())))) {
+      if (auto [bounded, basis] = sums.lookup(op); bounded) {
+        rewriteSum(bounded->sum, *basis, bounded->ranges.at(basis->centres),
+                   bounded->lows.at(basis->centres));
+        describe(function, *basis);
+      }
+    }
+    for (Operation &op : llvm::make_early_inc_range(llvm::reverse(function.front())))
+      if (isOpTriviallyDead(&op))
+        op.erase();
+  }
+
+  ModuleOp module;
+  DenseI64ArrayAttr listed;
+  BasisSearch search;
+  DenseMap<StringAttr, Maker> makers;
+  std::list<Group> groups;
+};
+
+} // namespace
+
+LogicalResult liftProducts(ModuleOp module) { return Lifter(module).run(); }
+
+} // namespace nttc::lift

@@ -1,0 +1,170 @@
+#include "compiler/lift/Rewrite.h"
+
+#include "compiler/math/Modular.h"
+
+using namespace mlir;
+
+namespace nttc::lift {
+namespace {
+
+ntt::RingAttr ringOf(Value poly) { return cast<ntt::PolyType>(poly.getType()).getRing(); }
+
+class Writer {
+public:
+  Writer(Operation *before, ntt::RingAttr home) : builder(before->getLoc(), before), home(home) {}
+
+  /// A factor's representatives from `low` up, padded and transformed.
+  Value transformed(Value factor, int64_t low, ntt::TransformAttr transform) {
+    ntt::RingAttr ring = transform.getRing();
+    Value padded = resize(embed(factor, ring.getQ(), low), ring, home.getN());
+    return ntt::ForwardOp::create(builder, typeOf(transform), padded);
+  }
+
+  Value coefficientsOf(Value blocks) {
+    ntt::RingAttr ring = ringOf(blocks);
+    Value padded = ntt::InverseOp::create(builder, typeOf(ring), blocks);
+    return resize(padded, homeModulo(ring.getQ()), 2 * home.getN() - 1);
+  }
+
+  /// The integers in `range` with these residues, modulo q.
+  Value recombine(ArrayRef<Value> residues, Interval range) {
+    if (residues.size() == 1)
+      return embed(residues.front(), home.getQ(), static_cast<int64_t>(range.lo));
+    Int product = 1;
+    for (Value residue : residues)
+      product *= ringOf(residue).getQ();
+    // The digits are those of a value that is not negative. A multiple of the first prime raises it
+    // that far without a change to the first digit.
+    int64_t first = ringOf(residues.front()).getQ();
+    Int offset = ceilDiv(-range.lo, first) * first;
+    if (range.hi + offset >= product)
+      offset = -range.lo;
+
+    SmallVector<Value> digits;
+    Value total;
+    Int weight = 1;
+    for (Value residue : residues) {
+      int64_t prime = ringOf(residue).getQ();
+      Value digit = addToEach(residue, offset);
+      for (Value lower : digits)
+        digit = scale(sum(digit, embed(lower, prime, 0), true),
+                      invMod(ringOf(lower).getQ() % prime, prime));
+      digits.push_back(digit);
+      total = sum(total, scale(embed(digit, home.getQ(), 0), weight), false);
+      weight *= prime;
+    }
+    return addToEach(total, -offset);
+  }
+
+  /// `total` may be null, for zero.
+  Value sum(Value total, Value term, bool isSubtracted) {
+    if (!total)
+      return isSubtracted ? scale(term, -1) : term;
+    if (isSubtracted)
+      return ntt::SubOp::create(builder, total, term);
+    return ntt::AddOp::create(builder, total, term);
+  }
+
+  ntt::PolyType typeOf(Attribute basis) { return builder.getType<ntt::PolyType>(basis); }
+
+  ImplicitLocOpBuilder builder;
+
+private:
+  ntt::RingAttr homeModulo(int64_t q) {
+    return builder.getAttr<ntt::RingAttr>(home.getN(), q, home.getWrap());
+  }
+
+  Value embed(Value poly, int64_t q, int64_t low) {
+    if (ringOf(poly).getQ() == q)
+      return poly;
+    return ntt::EmbedOp::create(builder, typeOf(homeModulo(q)), poly,
+                                builder.getI64IntegerAttr(low));
+  }
+
+  Value resize(Value poly, ntt::RingAttr ring, unsigned count) {
+    return ringOf(poly) == ring ? poly : ntt::ResizeOp::create(builder, typeOf(ring), poly, count);
+  }
+
+  Value scale(Value poly, Int factor) {
+    auto reduced = static_cast<uint64_t>(residue(factor, ringOf(poly).getQ()));
+    return reduced == 1 ? poly : ntt::ScaleOp::create(builder, poly, reduced);
+  }
+
+  Value addToEach(Value poly, Int number) {
+    std::vector<int64_t> values(home.getN(), residue(number, ringOf(poly).getQ()));
+    if (values.front() == 0)
+      return poly;
+    return sum(poly, ntt::ConstantOp::create(builder, poly.getType(), ArrayRef(values)), false);
+  }
+
+  ntt::RingAttr home;
+};
+
+} // namespace
+
+StringAttr makerOf(Value poly) {
+  auto read = poly.getDefiningOp<ntt::ReadOp>();
+  if (!read)
+    return nullptr;
+  return read->getParentOfType<func::FuncOp>().getArgAttrOfType<StringAttr>(
+      cast<BlockArgument>(read.getBuffer()).getArgNumber(), ntt::kPreparedAttr);
+}
+
+void rewriteSum(const Sum &sum, const Basis &basis, Interval range,
+                const DenseMap<Value, int64_t> &lows) {
+  Writer writer(sum.root.getDefiningOp(), sum.ring());
+  bool isNegated = sum.products.front().isSubtracted;
+  SmallVector<Value> residues;
+  for (auto [number, transform] : llvm::enumerate(basis.transforms)) {
+    auto blocksOf = [&, number = number, transform = transform](Value factor) -> Value {
+      if (!makerOf(factor))
+        return writer.transformed(factor, lows.at(factor), transform);
+      auto read = factor.getDefiningOp<ntt::ReadOp>();
+      return ntt::ReadOp::create(writer.builder, writer.typeOf(transform), read.getBuffer(),
+                                 read.getElement() * basis.transforms.size() + number);
+    };
+    Value total;
+    for (const Term &product : sum.products) {
+      Value lhs = blocksOf(product.lhs);
+      Value term = ntt::MulOp::create(writer.builder, lhs, blocksOf(product.rhs));
+      total = writer.sum(total, term, product.isSubtracted != isNegated);
+    }
+    residues.push_back(writer.coefficientsOf(total));
+  }
+
+  SmallVector<Term> terms{{isNegated, writer.recombine(residues, range), {}}};
+  llvm::append_range(terms, sum.others);
+  std::ranges::stable_partition(terms, [](const Term &term) { return !term.isSubtracted; });
+  Value total;
+  for (const Term &term : terms)
+    total = writer.sum(total, term.lhs, term.isSubtracted);
+  Value(sum.root).replaceAllUsesWith(total);
+}
+
+void rewriteMaker(ntt::WriteOp write, const Basis &basis, int64_t low) {
+  Writer writer(write, ringOf(write.getValue()));
+  for (auto [number, transform] : llvm::enumerate(basis.transforms)) {
+    Value buffer = write.getBuffer();
+    if (basis.transforms.size() > 1)
+      buffer = zq::ElementOp::create(writer.builder, write.getBuffer().getType().single(), buffer,
+                                     number);
+    ntt::WriteOp::create(writer.builder, writer.transformed(write.getValue(), low, transform),
+                         buffer, transform.getRing().getQ() - 1);
+  }
+  write.erase();
+}
+
+void retypePrepared(BlockArgument argument, const Basis &basis) {
+  auto function = cast<func::FuncOp>(argument.getOwner()->getParentOp());
+  MLIRContext *context = function.getContext();
+  ntt::RingAttr widest = basis.transforms.back().getRing();
+  unsigned times = cast<zq::BufferType>(argument.getType()).getTimes() * basis.transforms.size();
+  argument.setType(zq::BufferType::get(context, widest.getN(), zq::Format::Words,
+                                       wordBytesFor(widest.getQ()), times));
+  function.setType(FunctionType::get(context, function.front().getArgumentTypes(), {}));
+  if (argument.getArgNumber() != 0)
+    function.setArgAttr(argument.getArgNumber(), zq::kRangeAttr,
+                        zq::RangeAttr::get(context, {0, widest.getQ() - 1}));
+}
+
+} // namespace nttc::lift

@@ -1,0 +1,23 @@
+// Writing a sum of products as transforms modulo primes, and Garner's digits of their results.
+#pragma once
+
+#include "compiler/lift/Basis.h"
+#include "compiler/lift/Sums.h"
+
+namespace nttc::lift {
+
+/// The function that prepares the argument which `poly` reads; otherwise null.
+mlir::StringAttr makerOf(mlir::Value poly);
+
+/// Replaces the sum's root. Its products, with the sign of the first taken as plus, lie in `range`.
+/// `lows` has the window of each factor that is not prepared.
+void rewriteSum(const Sum &sum, const Basis &basis, Interval range,
+                const llvm::DenseMap<mlir::Value, int64_t> &lows);
+
+/// Makes a maker write the transforms of its value, whose window starts at `low`.
+void rewriteMaker(ntt::WriteOp write, const Basis &basis, int64_t low);
+
+/// Gives a prepared argument or result the type and the bounds of its transforms.
+void retypePrepared(mlir::BlockArgument argument, const Basis &basis);
+
+} // namespace nttc::lift

@@ -1,0 +1,155 @@
+"""Products in lifted rings, and small products in a ring that has a transform."""
+
+import random
+import re
+
+import pytest
+
+import nttc
+import rings
+from nttc.checks.inputs import Inputs
+from nttc.kernel_call import kernel_calls
+from nttc.reference import Ring
+from nttc.spec import to_toml
+from projects import LONG, ROOT, run
+from random_lifted import WRAPS, random_lifted
+from random_specs import failures_of_spec
+
+
+def lifted(n, q, function, **keys):
+    spec = {"n": n, "q": q, "lift": "auto", "exports": ["f"], "functions": {"f": function}}
+    return nttc.compile(spec | keys)
+
+
+def primes_of(library):
+    assert nttc.check(library, trials=1).failures == []
+    return library.kernels["f"].primes
+
+
+def marked(row):
+    return pytest.param(row, marks=[] if row.limit else [pytest.mark.long], id=str(row))
+
+
+@pytest.mark.parametrize("row", map(marked, rings.ROWS))
+def test_a_scheme_keeps_to_its_limit_and_its_part(row):
+    assert row.report.failures == []
+    assert row.report.library.functions[row.function].fits
+    assert row.cycles <= (row.limit or row.cycles)
+    line = re.search(
+        rf"^\| {row.scheme} \|[^|]*\|[^|]*\| {row.function}\b[^|]*\|[^|]*\| ([\d,]+) ",
+        rings.PAGE.read_text(),
+        re.MULTILINE,
+    )
+    assert row.cycles <= int(line[1].replace(",", "")), "run tools/dev bench --update-docs"
+
+
+def test_saber_decrypts_what_it_encrypts():
+    saber = nttc.SimulatedLibrary(rings.ROWS[0].report.library)
+    rng = random.Random(1)
+
+    def secret():
+        noise = [rng.getrandbits(4).bit_count() - rng.getrandbits(4).bit_count() for _ in range(768)]
+        return [saber.call("key", noise[start : start + 256]) for start in (0, 256, 512)]
+
+    def times(matrix, vector):
+        return [saber.call("round", saber.call("row", list(row), vector)) for row in matrix]
+
+    matrix = [[rng.choices(range(8192), k=256) for _ in range(3)] for _ in range(3)]
+    s, r, message = secret(), secret(), rng.choices((0, 1), k=256)
+    sealed = saber.call("encrypt", times(zip(*matrix, strict=True), s), r, message)
+    assert saber.call("decrypt", times(matrix, r), s, sealed) == message
+
+
+@pytest.mark.parametrize("wrap", WRAPS)
+@pytest.mark.parametrize("secret", ["small(9)", "small(9, weight = 3)"])
+def test_check_reaches_the_bound_that_the_compiler_assumes(wrap, secret):
+    function = f"(a: signed(500), s: {secret}) -> a * s"
+    with pytest.raises(nttc.SpecError) as refusal:
+        lifted(8, 2048, function, wrap=wrap, lift=[257])
+    assumed = int(re.search(r"any of (\d+) integers", str(refusal.value))[1])
+
+    library = lifted(8, 2048, function, wrap=wrap, lift=[257, 769], reduction="split")
+    cases = Inputs(kernel_calls(library)["f"], random.Random(0)).cases(0)
+    integers = Ring(8, 2**31 - 1, 0, 0, wrap=wrap)
+    reached = [x for _, factors in cases for x in integers.multiply(*factors) if x < 2**30]
+    assert 2 * max(reached) + 1 == assumed
+
+
+def test_primes_that_just_suffice():
+    # 16 * 6176 on each side of zero is all that 257 * 769 tells apart.
+    function = "(a: signed({}), s: small(1)) -> a * s"
+    assert primes_of(lifted(16, 20000, function.format(6176), lift=[769, 257])) == [257, 769]
+    with pytest.raises(nttc.SpecError, match=r"too small by a factor of 1\.01"):
+        lifted(16, 20000, function.format(6177), lift=[769, 257])
+
+
+def test_factors_are_centred_where_that_spares_a_prime():
+    library = lifted(16, 8192, "(a: coeff, s: small(1)) -> a * s", lift=[257, 769])
+    assert primes_of(library) == [257, 769]
+
+
+def test_a_constant_counts_by_its_values():
+    library = lifted(6, 1000, "(s: small(20)) -> h * s", constants={"h": [3, 0, 999, 0, 2, 0]})
+    assert len(primes_of(library)) == 1
+
+
+def test_a_prime_with_the_roots_needs_no_other():
+    assert primes_of(lifted(7, 7681, "(a: coeff, b: coeff) -> a * b", wrap="ntru-prime")) == [7681]
+
+
+def test_a_dot_transforms_each_factor_once_and_recombines_once():
+    function = "(a: coeff[3], s: small(2)[3]) -> dot(a, s)"
+    library = lifted(16, 1024, function, lift=[257, 769], reduction="split")
+    assert primes_of(library) == [257, 769]
+    bodies = dict(re.findall(r"func.func \w* ?@(\w+)\((.*?)return", library.stages["ntt"], re.S))
+    called = "".join(bodies[name] for name in re.findall(r"call @(\w+)", bodies["spec_f"]))
+    assert (called.count("ntt.forward"), called.count("ntt.inverse")) == (12, 2)
+
+
+def test_a_small_product_takes_a_small_prime():
+    ring = {"n": 32, "q": 8380417, "exports": ["f"], "reduction": "split"}
+    ring["functions"] = {"f": "(c: small(1, weight = 9), s: small(2)) -> c * s"}
+    fast, shared = nttc.compile(ring), nttc.compile(ring, {"budget.stack": 4000})
+    assert max(primes_of(fast)) < 1024
+    assert shared.kernels["f"].primes == []
+    assert 2 * fast.kernels["f"].cycles < shared.kernels["f"].cycles
+
+
+def test_a_function_that_cannot_fit_its_part_says_so():
+    library = lifted(200, 64, "(a: coeff, s: small(1)) -> a * s", mcu="atmega328p", optimize="size")
+    assert not library.functions["f"].fits
+    assert "cannot run" in "".join(library.notes)
+
+
+def test_a_lifted_ring_has_no_transform():
+    library = nttc.compile({"name": "r", "n": 5, "q": 65536, "lift": "auto"})
+    assert library.exports == ["add", "sub"]
+    assert library.spec.poly_bytes == 10
+    assert not re.search(r"r_i?ntt|R_ROOT|R_LAYERS", library.files["src/r.h"])
+    assert nttc.check(library).failures == []
+
+
+def test_the_list_tells_rings_from_schemes():
+    kinds = dict(re.findall(r"^(\S+) +([a-z ]*[a-z])  ", run(ROOT / "build/bin/nttc", "list"), re.M))
+    assert [kinds[name] for name in ("saber", "haetae", "ml-kem-ring", "ml-kem-768")] == [
+        "lifted ring",
+        "ring",
+        "ring",
+        "scheme",
+    ]
+
+
+@pytest.mark.parametrize("seed", range(200 if LONG else 6))
+def test_random_lifted_ring(seed):
+    spec = random_lifted(seed, largest=1024 if LONG else 24)
+    failures = failures_of_spec(spec, seed)
+    if failures is None:
+        pytest.skip("the spec is too large for its part")
+    assert not failures, to_toml(spec)
+
+
+def test_draws_cover_the_space():
+    specs = [nttc.read_spec(random_lifted(seed)) for seed in range(400)]
+    assert {spec.wrap for spec in specs} == set(WRAPS)
+    assert {spec.coeff_bits for spec in specs} == set(range(1, 32))
+    assert {spec.n % 8 for spec in specs} == set(range(8))
