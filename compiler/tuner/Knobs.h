@@ -27,9 +27,9 @@ struct Growth {
   unsigned unroll;
   int64_t unrolledBytes;
 };
-constexpr Growth kUsualGrowth{8, 48, 8, 256};
+constexpr Growth kUsualGrowth{12, 90, 8, 256};
 /// Where a budget says that flash is there to be spent.
-constexpr Growth kLavishGrowth{16, ~0U, 16, 1024};
+constexpr Growth kLavishGrowth{18, ~0U, 16, 1024};
 
 /// Each of these is how far, in percent, something may lag behind the best and still be followed.
 /// A sweep that is counted alone cannot know how narrow its input will be, so estimates err.
