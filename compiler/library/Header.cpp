@@ -54,13 +54,13 @@ std::string listParameters(const Spec &spec, const Library &library) {
   } else if (spec.lift) {
     text += formatv("     lift = [{0}]\n", llvm::make_range(spec.lift->begin(), spec.lift->end()));
   } else {
-  number("layers", spec.layers);
-  number("root", spec.root);
-  if (listsOrder(spec))
-    text += "     order = [" + listExponents(spec.transform()) + "]\n";
-  else
-    word("order", nameOf(spec.naturalOrder, kOrderNames));
-  word("output", nameOf(spec.lazyOutput, kOutputNames));
+    number("layers", spec.layers);
+    number("root", spec.root);
+    if (listsOrder(spec))
+      text += "     order = [" + listExponents(spec.transform()) + "]\n";
+    else
+      word("order", nameOf(spec.naturalOrder, kOrderNames));
+    word("output", nameOf(spec.lazyOutput, kOutputNames));
   }
   word("reduction", spec.reduction);
   word("layout", layoutName(spec.layout));
@@ -228,8 +228,11 @@ std::string writeHeader(const Spec &spec, const Library &library) {
                                       : "return value;"}})},
        {"@REDUCE@", spec.storesLazily() ? runtimeFile(spec, "library/reduce_coeff.h.in") : ""},
        {"@STACK@", defineStackMacros(spec, library)},
-       {"@TRANSFORM@", spec.lift ? "The ring is lifted: its products are computed over the integers,\n   and are right only for arguments within their bounds." : "A transform is defined as follows.\n   " + defineTransform(spec)},
-{"@OR_TRANSFORMS@", spec.lift ? "" : ", or of two transforms"},
+       {"@TRANSFORM@", spec.lift
+                           ? "The ring is lifted: its products are computed over the integers,\n   "
+                             "and are right only for arguments within their bounds."
+                           : "A transform is defined as follows.\n   " + defineTransform(spec)},
+       {"@OR_TRANSFORMS@", spec.lift ? "" : ", or of two transforms"},
        {"@DECLARATIONS@", declarations}});
 }
 

@@ -83,7 +83,7 @@ std::vector<int64_t> BasisSearch::primesFor(Shape shape, ntt::RingAttr ring,
     primes.insert(ring.getQ());
   std::set<int64_t> steps;
   for (unsigned block : blockSizesOf(shape))
-      steps.insert(std::lcm(kSmallStep, rootOrderFor(shape.wrap, shape.n / block)));
+    steps.insert(std::lcm(kSmallStep, rootOrderFor(shape.wrap, shape.n / block)));
   for (int64_t step : steps) {
     for (int64_t prime = 0; (prime = nextPrime(prime + 1, step)) != 0 && prime < kSmallPrimesEnd;)
       primes.insert(prime);
@@ -120,7 +120,8 @@ std::vector<BasisSearch::Option> BasisSearch::optionsFor(Shape shape, ArrayRef<i
   return options;
 }
 
-/// Adds primes until their product is `missing` times what it is. Each gives a digit for `n` values.
+/// Adds primes until their product is `missing` times what it is. Each gives a digit for `n`
+/// values.
 void BasisSearch::extend(Choice &partial, ArrayRef<Option> options, Int missing, unsigned n,
                          Choice &best) {
   if (missing <= 1 && !partial.options.empty()) {
@@ -143,7 +144,8 @@ void BasisSearch::extend(Choice &partial, ArrayRef<Option> options, Int missing,
   partial.cycles = before;
 }
 
-void BasisSearch::offer(ntt::RingAttr ring, const Demand &demand, Choice start, Choice &best) const {
+void BasisSearch::offer(ntt::RingAttr ring, const Demand &demand, Choice start,
+                        Choice &best) const {
   int64_t n = ring.getN();
   bool pads = start.shape.n != n;
   std::vector<Option> options =

@@ -25,7 +25,8 @@ constexpr int64_t kLeastSaving = 15;
 struct BoundedSum {
   Sum sum;
   std::array<Interval, 2> ranges;
-  std::array<DenseMap<Value, int64_t>, 2> lows{DenseMap<Value, int64_t>(), DenseMap<Value, int64_t>()};
+  std::array<DenseMap<Value, int64_t>, 2> lows{DenseMap<Value, int64_t>(),
+                                               DenseMap<Value, int64_t>()};
 };
 
 /// What must have one basis: a sum, or prepared factors with all the sums that take them.
@@ -50,10 +51,11 @@ public:
         search(module, listed ? listed.asArrayRef() : ArrayRef<int64_t>()) {}
 
   LogicalResult run() {
-    auto functions = llvm::filter_to_vector(module.getOps<func::FuncOp>(), [](func::FuncOp function) {
-      return ntt::isWellFormed(function) && !function->hasAttr(ntt::kPlanAttr) &&
- llvm::none_of(function.getOps(), llvm::IsaPred<ntt::EmbedOp, ntt::ResizeOp>);
-    });
+    auto functions =
+        llvm::filter_to_vector(module.getOps<func::FuncOp>(), [](func::FuncOp function) {
+          return ntt::isWellFormed(function) && !function->hasAttr(ntt::kPlanAttr) &&
+                 llvm::none_of(function.getOps(), llvm::IsaPred<ntt::EmbedOp, ntt::ResizeOp>);
+        });
     llvm::for_each(functions, [&](func::FuncOp function) { addMaker(function); });
     for (func::FuncOp function : functions)
       if (failed(addSums(function)))
@@ -94,7 +96,8 @@ private:
       for (const Term &term : sum.products) {
         Interval product = productRange(sum.ring(), representativesFor(term.lhs, centred),
                                         representativesFor(term.rhs, centred));
-        range = term.isSubtracted == sum.products[0].isSubtracted ? range + product : range - product;
+        range =
+            term.isSubtracted == sum.products[0].isSubtracted ? range + product : range - product;
       }
       demand.span.at(centred) = range.hi - range.lo + 1;
       for (Value factor : sum.factors())
@@ -166,18 +169,16 @@ private:
     module->setAttr(kRemedyAttr, StringAttr::get(module.getContext(),
                                                  "list more or larger primes, declare smaller "
                                                  "bounds or weights, or write lift = \"auto\""));
-    bool areAllUsable = capacity == std::accumulate(listed.asArrayRef().begin(),
-                                                    listed.asArrayRef().end(), Int{1},
-                                                    std::multiplies());
+    bool areAllUsable =
+        capacity == std::accumulate(listed.asArrayRef().begin(), listed.asArrayRef().end(), Int{1},
+                                    std::multiplies());
     Int hundredths = ceilDiv(100 * needed, capacity);
-    return emitError(group.location)
-           << llvm::formatv("the primes of lift are too small by a factor of {0}.{1:d2}: a "
-                            "coefficient of this product may be any of {2} integers, and {3} "
-                            "multiply to {4}",
-                            toString(hundredths / 100), static_cast<int>(hundredths % 100),
-                            toString(needed),
-                            areAllUsable ? "they" : "those with transforms of one length",
-                            toString(capacity));
+    return emitError(group.location) << llvm::formatv(
+               "the primes of lift are too small by a factor of {0}.{1:d2}: a "
+               "coefficient of this product may be any of {2} integers, and {3} "
+               "multiply to {4}",
+               toString(hundredths / 100), static_cast<int>(hundredths % 100), toString(needed),
+               areAllUsable ? "they" : "those with transforms of one length", toString(capacity));
   }
 
   static void describe(func::FuncOp function, const Basis &basis) {
@@ -198,7 +199,8 @@ private:
       if (!group.basis)
         continue;
       for (BlockArgument argument : function.getArguments()) {
-        auto name = function.getArgAttrOfType<StringAttr>(argument.getArgNumber(), ntt::kPreparedAttr);
+        auto name =
+            function.getArgAttrOfType<StringAttr>(argument.getArgNumber(), ntt::kPreparedAttr);
         if (!llvm::is_contained(group.makers, name))
           continue;
         retypePrepared(argument, *group.basis);
@@ -209,7 +211,8 @@ private:
       for (const BoundedSum &bounded : group.sums)
         sums[bounded.sum.root.getDefiningOp()] = {&bounded, &*group.basis};
     }
-    for (Operation *op : llvm::to_vector(llvm::make_pointer_range(llvm::reverse(function.front())))) {
+    for (Operation *op :
+         llvm::to_vector(llvm::make_pointer_range(llvm::reverse(function.front())))) {
       if (auto [bounded, basis] = sums.lookup(op); bounded) {
         rewriteSum(bounded->sum, *basis, bounded->ranges.at(basis->centres),
                    bounded->lows.at(basis->centres));

@@ -29,8 +29,7 @@ public:
                      known.erase({poly, at});
                    return valueAt(poly, at);
                  }),
-        inverses(llvm::to_vector(function.getOps<InvertOp>())),
-        block(products.blockSize()) {
+        inverses(llvm::to_vector(function.getOps<InvertOp>())), block(products.blockSize()) {
     for (ReadOp read : function.getOps<ReadOp>())
       views[read] = View::of(read);
   }
@@ -241,8 +240,10 @@ private:
               return plan.sums ? products.sumAt(product, at) : products.productAt(product, at);
             })
             .Case([&](ScaleOp scale) { return scaleAt(scale, at); })
-.Case([&](EmbedOp embed) { return buildEmbed(embed, valueAt(embed.getValue(), at), nest); })
-.Case([&](MapOp map) { return mapAt(map, at); });
+            .Case([&](EmbedOp embed) {
+              return buildEmbed(embed, valueAt(embed.getValue(), at), nest);
+            })
+            .Case([&](MapOp map) { return mapAt(map, at); });
     known[{poly, at}] = value;
     return value;
   }

@@ -24,7 +24,7 @@ public:
       : kernel(kernel), nest(nest), n(kernel.ring().getN()), q(kernel.ring().getQ()),
         basis(kernel.basis()), transform(describe(basis)),
         target(View::whole(kernel.write.getBuffer())),
-        source(View::of(kernel.transform->getOperand(0).getDefiningOp<ReadOp>())) {}
+        source(View::of(*kernel.function.getOps<ReadOp>().begin())) {}
 
   void run(ArrayRef<LayerGroup> groups) {
     // The tuner also lowers single sweeps from the middle of a transform, to count their cycles.

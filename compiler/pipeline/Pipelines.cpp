@@ -76,8 +76,8 @@ void registerPasses() {
   registerNttcPasses();
   PassPipelineRegistration<>(
       "avr-lower", "Run every pass from avr-schedule to avr-check-allocation", addBackend);
-  PassPipelineRegistration<>(
-      "nttc-lower", "Run every pass from ntt-lift to avr-check-allocation", addWholeLowering);
+  PassPipelineRegistration<>("nttc-lower", "Run every pass from ntt-lift to avr-check-allocation",
+                             addWholeLowering);
 }
 
 } // namespace nttc

@@ -30,9 +30,9 @@ void checkPrime(KeyReader &keys, const Spec &spec, int64_t prime) {
   std::vector<Shape> shapes = shapesFor(spec.n, spec.wrap);
   auto refuse = [&](const llvm::Twine &reason) {
     Shape usual = *llvm::find_if(shapes, [](Shape shape) { return !blockSizesOf(shape).empty(); });
-    std::vector<int64_t> near = neighbouringPrimes(
-        std::clamp<int64_t>(prime, 2, kModulusLimit - 1),
-        rootOrderFor(usual.wrap, usual.n / blockSizesOf(usual).back()));
+    std::vector<int64_t> near =
+        neighbouringPrimes(std::clamp<int64_t>(prime, 2, kModulusLimit - 1),
+                           rootOrderFor(usual.wrap, usual.n / blockSizesOf(usual).back()));
     keys.fail("lift", "lift lists " + llvm::Twine(prime) + ", which " + reason,
               formatv("nearest primes that work: {0:$[ and ]}; or write lift = \"auto\"",
                       llvm::make_range(near.begin(), near.end())));

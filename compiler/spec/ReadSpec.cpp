@@ -4,8 +4,8 @@
 #include "compiler/language/Parser.h"
 #include "compiler/language/Rules.h"
 #include "compiler/spec/Constants.h"
-#include "compiler/spec/RingKeys.h"
 #include "compiler/spec/LiftKeys.h"
+#include "compiler/spec/RingKeys.h"
 #include "dialects/zq/StrategyNames.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -23,9 +23,9 @@ using llvm::formatv;
 constexpr unsigned kLargestBudget = 1U << 30;
 
 constexpr auto kCommonKeys = std::to_array<llvm::StringRef>(
-    {"name", "n", "q", "reduction", "layout", "mcu", "wrap", "layers", "root", "order", "lift", "output",
-     "optimize", "tables", "self_test", "exports", "url", "budget.flash", "budget.stack",
-     "scheme.kind"});
+    {"name",      "n",       "q",     "reduction",    "layout",       "mcu",        "wrap",
+     "layers",    "root",    "order", "lift",         "output",       "optimize",   "tables",
+     "self_test", "exports", "url",   "budget.flash", "budget.stack", "scheme.kind"});
 
 /// Whether NAME.h would hide a header of the toolchain, on a file system that ignores case too.
 bool hidesHeader(llvm::StringRef name) {

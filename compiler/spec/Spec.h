@@ -119,6 +119,7 @@ struct Spec {
             .block = blockSize(),
             .polysCanBeLazy = layout != Layout::Packed,
             .transformsAreLazy = storesLazily(),
+            .isLifted = lift.has_value(),
             .polynomials = constants};
   }
 };

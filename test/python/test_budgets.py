@@ -56,7 +56,7 @@ def test_speed_reaches_what_size_fits_in_a_stack_budget():
 def test_a_refusal_names_the_least_budget_that_builds(spec, budget):
     needed = least(spec, budget)
     assert nttc.check(nttc.compile(spec, {budget: needed}), trials=1).passed
-    with pytest.raises(nttc.SpecError, match="is 1 bytes? too small"):
+    with pytest.raises(nttc.SpecError, match=r"is 1 bytes? too small"):
         nttc.compile(spec, {budget: needed - 1})
     small = nttc.compile(spec, {"optimize": "size"})
     stack = max(kernel.stack_bytes for kernel in small.kernels.values())

@@ -48,7 +48,9 @@ def test_saber_decrypts_what_it_encrypts():
     rng = random.Random(1)
 
     def secret():
-        noise = [rng.getrandbits(4).bit_count() - rng.getrandbits(4).bit_count() for _ in range(768)]
+        noise = [
+            rng.getrandbits(4).bit_count() - rng.getrandbits(4).bit_count() for _ in range(768)
+        ]
         return [saber.call("key", noise[start : start + 256]) for start in (0, 256, 512)]
 
     def times(matrix, vector):
@@ -130,7 +132,9 @@ def test_a_lifted_ring_has_no_transform():
 
 
 def test_the_list_tells_rings_from_schemes():
-    kinds = dict(re.findall(r"^(\S+) +([a-z ]*[a-z])  ", run(ROOT / "build/bin/nttc", "list"), re.M))
+    kinds = dict(
+        re.findall(r"^(\S+) +([a-z ]*[a-z])  ", run(ROOT / "build/bin/nttc", "list"), re.M)
+    )
     assert [kinds[name] for name in ("saber", "haetae", "ml-kem-ring", "ml-kem-768")] == [
         "lifted ring",
         "ring",

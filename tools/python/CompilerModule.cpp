@@ -116,7 +116,7 @@ json::Value describe(const KernelReport &report) {
                       {"stack_bytes", report.stackBytes},
                       {"strategy", report.strategy},
                       {"result_min", report.resultMin},
-{"primes", report.primes},
+                      {"primes", report.primes},
                       {"result_max", report.resultMax},
                       {"multiplication_cycles", report.multiplicationCycles},
                       {"profile", std::move(profile)}};

@@ -52,7 +52,8 @@ bool Integers::spell(unsigned top, Combination &value, std::string &problem) con
     Integer constant = excess[kOnes];
     excess.erase(kOnes);
     std::optional<uint32_t> inverse = inverseModulo((weight % atom.modulus).small(), atom.modulus);
-    if (!inverse || llvm::any_of(excess, [&](auto &term) { return term.second % atom.modulus != 0; })) {
+    if (!inverse ||
+        llvm::any_of(excess, [&](auto &term) { return term.second % atom.modulus != 0; })) {
       problem = "its digit modulo " + std::to_string(atom.modulus) + " is not that of the product";
       return false;
     }
@@ -75,7 +76,8 @@ bool Integers::spell(unsigned top, Combination &value, std::string &problem) con
   value = add(value, spelt, -times);
   for (unsigned digit : digits) {
     if (value[digit] % ring.getQ() != 0) {
-      problem = "its digit modulo " + std::to_string(atoms[digit].modulus) + " has the wrong weight";
+      problem =
+          "its digit modulo " + std::to_string(atoms[digit].modulus) + " has the wrong weight";
       return false;
     }
     value.erase(digit);

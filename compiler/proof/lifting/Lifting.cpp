@@ -117,8 +117,8 @@ private:
       return embedded(embed.getValue(), embed.getLowAttr().getInt());
     if (auto resize = dyn_cast<ntt::ResizeOp>(op))
       return resized(resize);
-    if (auto constant = dyn_cast<ntt::ConstantOp>(op); constant && hasOwnPolynomial(constant) &&
-                                                       !constant.getType().getTransform())
+    if (auto constant = dyn_cast<ntt::ConstantOp>(op);
+        constant && hasOwnPolynomial(constant) && !constant.getType().getTransform())
       return coefficients(constant);
     if (ringOf(op->getResult(0)) == ring)
       return inRing(op);
@@ -168,7 +168,8 @@ private:
       return refuse(read) << "it reads a buffer without bounds";
     unsigned number = buffer.getArgNumber();
     auto element = [&](unsigned index, ntt::TransformAttr basis) {
-      auto name = StringAttr::get(ring.getContext(), "arg" + Twine(number) + "[" + Twine(index) + "]");
+      auto name =
+          StringAttr::get(ring.getContext(), "arg" + Twine(number) + "[" + Twine(index) + "]");
       return residues.apply(name, {name.getAsOpaquePointer(), basis.getAsOpaquePointer()}, {});
     };
     Attribute maker = function.getArgAttr(number, ntt::kPreparedAttr);
@@ -294,7 +295,8 @@ private:
     for (auto [number, each] : llvm::enumerate(writes)) {
       Value buffer = ntt::WriteOp(each).getBuffer();
       auto element = buffer.getDefiningOp<zq::ElementOp>();
-      if (element ? element.getArray() != result || element.getNumber() != number : buffer != result)
+      if (element ? element.getArray() != result || element.getNumber() != number
+                  : buffer != result)
         return false;
     }
     return cast<zq::BufferType>(result.getType()).getTimes() == writes.size();

@@ -69,7 +69,8 @@ Range productRange(ntt::RingAttr ring, const Size &a, const Size &b) {
       all += first.factor * std::min<int64_t>(first.degree + 1, 2 * n - 1 - first.degree);
       int64_t shared = 0;
       for (Monomial other : degrees)
-        shared += other.degree >= first.degree && other.degree < first.degree + n ? other.factor : 0;
+        shared +=
+            other.degree >= first.degree && other.degree < first.degree + n ? other.factor : 0;
       sharing = std::max(sharing, shared);
     }
     products = std::max(products, all);
