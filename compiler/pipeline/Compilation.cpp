@@ -8,6 +8,9 @@
 #include "compiler/tuner/Search.h"
 
 #include "mlir/IR/Verifier.h"
+#include "llvm/Support/Process.h"
+
+#include <fstream>
 
 using namespace mlir;
 
@@ -26,6 +29,13 @@ LogicalResult runPasses(ModuleOp module, function_ref<void(OpPassManager &)> add
   PassManager passes(module.getContext());
   add(passes);
   return passes.run(module);
+}
+
+/// For whoever mends the fault. The module still has the copy that a failed proof compares with.
+llvm::Error fault(ModuleOp module, const std::string &problem) {
+  if (std::optional<std::string> path = llvm::sys::Process::GetEnv("NTTC_FAULT_IR"))
+    std::ofstream(*path) << print(module);
+  return llvm::make_error<CompilerFault>(problem);
 }
 
 unsigned without(unsigned total, unsigned part) { return total - std::min(total, part); }
@@ -175,7 +185,7 @@ llvm::Expected<std::optional<Outcome>> Compilation::run(const RunSettings &setti
       return summarise(*module, std::move(kernels));
     if (llvm::none_of(module->getOps(),
                       [](Operation &op) { return op.hasAttr(kOutOfRegistersAttr); }))
-      return llvm::make_error<CompilerFault>(problem);
+      return fault(*module, problem);
   }
   return std::nullopt;
 }

@@ -59,6 +59,9 @@ void Bytes::learn(Node byte, const Range &number) {
   Range narrower = range(byte).meet(number % 256);
   all[byte].lo = narrower.lo.small();
   all[byte].hi = narrower.hi.small();
+  // A mask that is known tells the bit that it was made from, which a chain may still take up.
+  if (std::optional<Node> bit = all[byte].mask; bit && (narrower.lo > 0 || narrower.hi < 255))
+    all[*bit].lo = all[*bit].hi = narrower.lo > 0 ? 1 : 0;
   if (number == Range{-1, 0} && !narrower.isPoint())
     all[byte].mask = signOf(byte);
 }

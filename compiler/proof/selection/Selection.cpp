@@ -261,9 +261,9 @@ private:
   DenseMap<Node, OpResult> entries;
 };
 
-LogicalResult removeHints(func::FuncOp function) {
+LogicalResult removeHints(ModuleOp module) {
   WalkResult outcome =
-      function.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) -> WalkResult {
+      module.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) -> WalkResult {
         if (isHint(op) && !op->use_empty())
           return LogicalResult(refuse(op) << "an instruction uses a hint");
         if (isHint(op))
@@ -277,13 +277,12 @@ LogicalResult removeHints(func::FuncOp function) {
 
 LogicalResult proveSelection(ModuleOp module) {
   SymbolTable symbols(module);
-  return compareWithRemembered(
-      module, [&](func::FuncOp before, func::FuncOp after) -> LogicalResult {
-        if (!before)
-          return refuse(after) << "it has no definition";
-        return failure(failed(SelectionProof(before, after, symbols).run()) ||
-                       failed(removeHints(after)));
-      });
+  auto prove = [&](func::FuncOp before, func::FuncOp after) -> LogicalResult {
+    if (!before)
+      return refuse(after) << "it has no definition";
+    return SelectionProof(before, after, symbols).run();
+  };
+  return failure(failed(compareWithRemembered(module, prove)) || failed(removeHints(module)));
 }
 
 } // namespace nttc::proof
