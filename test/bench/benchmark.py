@@ -149,6 +149,7 @@ def proof_times() -> Table:
 SECTIONS: dict[str, Callable[[], Table]] = {
     "The papers' rings": lambda: comparison(figures.PAPERS),
     "Public assembly": lambda: comparison(figures.ASSEMBLY),
+    "Whole products": lambda: comparison(figures.PRODUCTS + figures.OTHER_PRODUCTS),
     "Other strategies and layouts": lambda: comparison(figures.STRATEGIES + figures.LAYOUTS),
     "Other primes": lambda: without_peers(figures.OTHER_PRIMES),
     "The smallest transforms": smallest,

@@ -1,6 +1,7 @@
 """Every figure that nttc is measured by, with its peer and the limit that tests hold it to."""
 
 import functools
+import re
 import statistics
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,12 +39,12 @@ class Figure:
     def labels(self) -> tuple[str, str, str]:
         """The cells that open its row."""
         spec = self.report.library.spec
-        settings = self.settings.removeprefix(f"root= q={spec.q}")
+        settings = re.sub(r"\b(root|n|q)=\d* ?", "", self.settings)
         settings = settings.replace(XMEGA, "XMEGA with aes128-hw, modelled") or "default"
         return self.spec if spec.scheme else f"({spec.n}, {spec.q})", settings, self.function
 
     def __str__(self) -> str:
-        return " ".join(filter(None, (self.spec, self.settings, self.function)))
+        return " ".join(filter(None, (Path(self.spec).stem, self.settings, self.function)))
 
 
 @functools.cache
@@ -85,6 +86,19 @@ SMALLEST = [
     Figure(spec, SMALLEST_PAIR, function, None, "", 200_000)
     for spec in ("ml-kem-ring", "paper-256", "paper-512", "ml-dsa-ring")
     for function in ("ntt", "intt")
+]
+
+PRODUCT, DOT = (str(Path(__file__).with_name(name)) for name in ("product.toml", "dot.toml"))
+
+PRODUCTS = [
+    Figure(PRODUCT, "q=7681", "product", None, "", 127_000),
+    Figure(PRODUCT, "q=3329", "product", 225_708, f"{KYBER_AVR}, its kernels summed", 119_000),
+    Figure(PRODUCT, "n=512 q=12289", "product", None, "", 310_000),
+    Figure(DOT, "q=7681", "dot", None, "", 34_000),
+]
+
+OTHER_PRODUCTS = [
+    Figure(PRODUCT, f"q={q}", "product", None, "") for q in (257, 15361, 65537, 8380417)
 ]
 
 STRATEGIES = [
@@ -134,7 +148,7 @@ ML_KEM = [
     for function, cycles in zip(("keypair", "encaps", "decaps"), measured, strict=True)
 ]
 
-KERNELS = [*PAPERS, *ASSEMBLY, *STRATEGIES, *LAYOUTS]
+KERNELS = [*PAPERS, *ASSEMBLY, *PRODUCTS, *STRATEGIES, *LAYOUTS]
 
 # One multiplication with its reduction: the strategy's source, and its cycles on the two rings.
 MULTIPLICATIONS = {

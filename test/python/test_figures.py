@@ -3,6 +3,7 @@
 import pytest
 
 import figures
+import nttc
 from figures import measure
 
 PAPER_RINGS = ["paper-256", "paper-512"]
@@ -27,6 +28,22 @@ def test_no_kernel_is_slower_than_the_docs_say(figure):
 def test_flash(figure):
     limit = 12 * 1024 if figure.spec == "ml-dsa-ring" else 8 * 1024
     assert figure.report.functions[figure.function].flash_bytes <= limit
+
+
+@pytest.mark.parametrize("figure", figures.PRODUCTS, ids=str)
+def test_memory_of_a_product(figure):
+    measured = figure.report.functions[figure.function]
+    assert measured.flash_bytes <= 14 * 1024
+    assert measured.stack_bytes <= figure.report.library.spec.poly_bytes + 128
+
+
+@pytest.mark.parametrize("ring", [{"n": 64, "q": 10753}, {"n": 32, "q": 786433}], ids=str)
+def test_a_product_beats_its_kernels_called_by_hand(ring):
+    functions = {"product": "(a: coeff, b: coeff) -> a * b"}
+    library = nttc.compile(ring | {"functions": functions, "output": "lazy"})
+    assert nttc.check(library, trials=2).failures == []
+    by_hand = sum(library.kernels[name].cycles for name in ("ntt", "ntt", "mul_ntt", "intt"))
+    assert library.kernels["product"].cycles <= 0.95 * by_hand
 
 
 @pytest.mark.parametrize("figure", figures.PAPERS, ids=str)

@@ -7,12 +7,12 @@
 !small = !zq.buffer<8 x signed 1>
 
 // The product and the sum are one kernel, which writes the result; the transform needs no temporary.
-// CHECK-LABEL: func.func private @unmask_step2
+// CHECK-LABEL: func.func private @unmask_step1
 // CHECK: ntt.mul
 // CHECK-NEXT: ntt.add
 // CHECK-LABEL: func.func @unmask(
-// CHECK-NEXT: call @unmask_step2(%arg0, 
-// CHECK-NEXT: call @unmask_step1(%arg0)
+// CHECK-NEXT: call @unmask_step1(%arg0,
+// CHECK-NEXT: call @unmask_step2(%arg0)
 // CHECK-NEXT: return
 func.func @unmask(%r: !poly, %s: !poly, %u: !poly, %v: !poly) {
   %0 = ntt.read %s : !poly -> !t
@@ -39,5 +39,24 @@ func.func @blind(%r: !poly, %a: !poly, %e: !small) {
   %2 = ntt.forward %1 : !c -> !t
   %3 = ntt.mul %0, %2 : !t
   ntt.write %3, %r max 16 : !t -> !poly
+  return
+}
+
+// Both factors go through one kernel, which reads them where they lie. The product is in place.
+// CHECK-LABEL: func.func @product(
+// CHECK-NEXT: %[[T:.*]] = zq.scratch
+// CHECK-NEXT: call @[[FORWARD:.*]](%[[T]], %arg1)
+// CHECK-NEXT: call @[[FORWARD]](%arg0, %arg2)
+// CHECK-NEXT: call @{{.*}}(%arg0, %[[T]])
+// CHECK-NEXT: call @unmask_step2(%arg0)
+// CHECK-NEXT: return
+func.func @product(%r: !poly, %a: !poly, %b: !poly) {
+  %0 = ntt.read %a : !poly -> !c
+  %1 = ntt.read %b : !poly -> !c
+  %2 = ntt.forward %0 : !c -> !t
+  %3 = ntt.forward %1 : !c -> !t
+  %4 = ntt.mul %2, %3 : !t
+  %5 = ntt.inverse %4 : !t -> !c
+  ntt.write %5, %r max 16 : !c -> !poly
   return
 }
