@@ -19,6 +19,8 @@ public:
         module(ModuleOp::create(locate(spec.placeOf("q")))) {
     (*module)->setAttr(kPrefixAttr, builder.getStringAttr(spec.name));
     (*module)->setAttr(kTemporaryAttr, TypeAttr::get(bufferType({}, spec.n)));
+    if (spec.lift)
+      (*module)->setAttr(kLiftAttr, builder.getDenseI64ArrayAttr(*spec.lift));
   }
 
   void addStandardKernels() {
@@ -32,21 +34,25 @@ public:
                        Storage result, unsigned count) {
       add({name.str(), {std::move(input)}, std::move(body), result, 0, text.str(), place}, count);
     };
-    inPlace("ntt", "the forward transform, in place", {"a", Domain::Coeff, {}},
-            apply(Kind::Ntt, Domain::Ntt, {argument(0)}), lazy, spec.n);
-    inPlace("intt", "the inverse transform, in place", {"a", Domain::Ntt, lazy},
-            apply(Kind::Intt, Domain::Coeff, {argument(0)}), {}, spec.n);
-    for (auto [name, kind, text] :
-         {std::tuple{"mul_ntt", Kind::Mul, "the product of two transforms"},
-          {"add", Kind::Add, "a + b"},
-          {"sub", Kind::Sub, "a - b"}})
-      add({name,
-           {{"a", Domain::Ntt, lazy}, {"b", Domain::Ntt, lazy}},
-           apply(kind, Domain::Ntt, {argument(0), argument(1)}),
+    auto binary = [&](StringRef name, StringRef text, Kind kind) {
+      Domain domain = isLifted() ? Domain::Coeff : Domain::Ntt;
+      add({name.str(),
+           {{"a", domain, lazy}, {"b", domain, lazy}},
+           apply(kind, domain, {argument(0), argument(1)}),
            {},
            0,
-           text,
+           text.str(),
            place});
+    };
+    if (!isLifted()) {
+      inPlace("ntt", "the forward transform, in place", {"a", Domain::Coeff, {}},
+              apply(Kind::Ntt, Domain::Ntt, {argument(0)}), lazy, spec.n);
+      inPlace("intt", "the inverse transform, in place", {"a", Domain::Ntt, lazy},
+              apply(Kind::Intt, Domain::Coeff, {argument(0)}), {}, spec.n);
+      binary("mul_ntt", "the product of two transforms", Kind::Mul);
+    }
+    binary("add", "a + b", Kind::Add);
+    binary("sub", "a - b", Kind::Sub);
     if (spec.storesLazily())
       inPlace("reduce_coeff", "one value, to [0, q)",
               {"value", Domain::Ntt, {.kind = Storage::Kind::Words, .lazy = true}}, argument(0),
