@@ -29,23 +29,32 @@
 #define ROUNDS 24
 #define SLICE_AT(s) (SLICE_BYTES * (7 - (s)))
 
-/* Lane x + 5y of the slice in hand. Rows 0 and 1, and rows 2 and 3, lie in pairs for movw.
-   Y points to the source, Z to the destination, and r0, r1 and r27 are free. */
-#define LANE(x, y) (2 + 10 * ((y) / 2) + ((x) % 5) * (2 - (y) / 4) + (y) % 2)
+/* Chi begins row y at column FIRST(y), and PLACE counts from there. */
+#define FIRST(y) ((0x42231 >> (4 * (y))) & 7)
+#define PLACE(x, y) (((x) + 5 - FIRST(y)) % 5)
 
-/* The AVR has no and-not. With these lanes held complemented, chi gets by with and, or, and 7
-   complements in place of 25. Theta, rho and pi turn the first set into the second. */
-#define COMPLEMENTED_AFTER_CHI 0x0146311
-#define COMPLEMENTED_BEFORE_CHI 0x09d2ab4
+/* The register of lane x + 5y of the slice in hand. They lie in pairs for movw: places 1 and 3, then
+   0 and 2; and place 4 beside that of the next row. Y points to the source and Z to the destination.
+   r0, r1 and r27 are free. */
+#define IN_PAIR(x, y) (2 + 4 * (y) + 2 * ((y) / 3) + ((0x1302 >> (4 * PLACE(x, y))) & 3))
+#define ALONE(y) (14 + ((0xba10c >> (4 * (y))) & 15))
+#define LANE(x, y) (IN_PAIR(x, y) + (PLACE(x, y) / 4) * (ALONE(y) - IN_PAIR(x, y)))
+
+/* The AVR has no and-not. With these lanes held complemented, chi gets by with and, or, and 3
+   complements in place of 25. Theta, rho and pi turn the first set into the second. The sets and
+   FIRST come from an exhaustive search. */
+#define COMPLEMENTED_AFTER_CHI 0x0314223
+#define COMPLEMENTED_BEFORE_CHI 0x096aa96
 #define AFTER(x, y) ((COMPLEMENTED_AFTER_CHI >> ((x) % 5 + 5 * (y))) & 1)
 #define BEFORE(x, y) ((COMPLEMENTED_BEFORE_CHI >> ((x) % 5 + 5 * (y))) & 1)
 
 /* ---- Moving slices ---- */
 
+/* Y starts above a slice, and ends at its start, which is above the next. */
 .macro load_rows rows:vararg
   .irp row, \rows
-  .irp column, 0, 1, 2, 3, 4
-  ldd LANE(\column, \row), Y + \column + 5 * \row
+  .irp column, 4, 3, 2, 1, 0
+  ld LANE(\column, \row), -Y
   .endr
   .endr
 .endm
@@ -73,59 +82,66 @@
   sbci \high, ((-(\bytes)) >> 8) & 0xff
 .endm
 
-/* ---- Chi, on `rows` rows at once, from row `first` ---- */
+/* ---- Chi ---- */
 
-/* Register `term` becomes ~a[column + 1] & a[column + 2], or its complement. */
-.macro chi_term term, column, first, rows
-  .if \rows == 2
-  movw \term, LANE(\column + 1, \first)
+/* Lane x takes the term ~a[x + 1] & a[x + 2]. That is the same whether or not lane x + 1 has taken
+   its own, so a row needs few spare registers. Below, x is a place in the row. */
+#define AT(x) LANE(FIRST(\row) + (x), \row)
+#define WAS_COMPLEMENTED(x) BEFORE(FIRST(\row) + (x), \row)
+#define IS_COMPLEMENTED(x) AFTER(FIRST(\row) + (x), \row)
+
+/* Turns `term`, a copy of lane x + 1, into the term of x or its complement. `other` holds x + 2. */
+.macro chi_term row, x, term, complemented, other
+  .if \complemented == WAS_COMPLEMENTED(\x + 2)
+  com \term
+  .endif
+  .if WAS_COMPLEMENTED(\x + 2)
+  or \term, \other
   .else
-  mov \term, LANE(\column + 1, \first)
+  and \term, \other
   .endif
-  .set .Lrow, \first
-  .rept \rows
-  .if BEFORE(\column + 1, .Lrow) == BEFORE(\column + 2, .Lrow)
-  com (\term + .Lrow - \first)
-  .endif
-  .if BEFORE(\column + 2, .Lrow)
-  or (\term + .Lrow - \first), LANE(\column + 2, .Lrow)
-  .else
-  and (\term + .Lrow - \first), LANE(\column + 2, .Lrow)
-  .endif
-  .set .Lrow, .Lrow + 1
-  .endr
 .endm
 
-.macro chi_add term, column, first, rows
-  .set .Lrow, \first
-  .rept \rows
-  eor LANE(\column, .Lrow), (\term + .Lrow - \first)
-  .if BEFORE(\column, .Lrow) ^ BEFORE(\column + 2, .Lrow) ^ AFTER(\column, .Lrow)
-  com LANE(\column, .Lrow)
+.macro chi_add row, x, term
+  eor AT(\x), \term
+  .if WAS_COMPLEMENTED(\x) ^ WAS_COMPLEMENTED(\x + 2) ^ IS_COMPLEMENTED(\x)
+  com AT(\x)
   .endif
-  .set .Lrow, .Lrow + 1
-  .endr
 .endm
 
-.macro chi first, rows, term, term3, term4
-  chi_term \term3, 3, \first, \rows
-  chi_term \term4, 4, \first, \rows
-  .irp column, 0, 1, 2
-  chi_term \term, \column, \first, \rows
-  chi_add \term, \column, \first, \rows
-  .endr
-  chi_add \term3, 3, \first, \rows
-  chi_add \term4, 4, \first, \rows
+/* `last` holds a copy of place 4. */
+.macro chi row, last
+  movw r0, AT(1)
+  chi_term \row, 0, r0, WAS_COMPLEMENTED(1), AT(2)
+  chi_term \row, 2, r1, WAS_COMPLEMENTED(3), \last
+  chi_term \row, 3, \last, WAS_COMPLEMENTED(4), AT(0)
+  chi_add \row, 0, r0
+  chi_add \row, 2, r1
+  movw r0, AT(0)
+  chi_term \row, 4, r0, IS_COMPLEMENTED(0), AT(1)
+  chi_term \row, 1, r1, IS_COMPLEMENTED(2), AT(3)
+  chi_add \row, 4, r0
+  chi_add \row, 1, r1
+  chi_add \row, 3, \last
 .endm
 
-/* Loads the slice at Y, with chi, and iota from r27. Row 4 lends its registers to the others. */
+/* Lane 0 is place 4 of its row. Its register starts as iota's byte, so adding the lane to that takes
+   the place of a copy. Until then, row 0 lends a pair to the others. */
+#define IOTA LANE(0, 0)
 .macro load_with_chi_and_iota
-  load_rows 0, 1, 2, 3
-  chi 0, 2, 0, 22, 24
-  chi 2, 2, 0, 22, 24
-  eor LANE(0, 0), r27
-  load_rows 4
-  chi 4, 1, 0, 1, 27
+  load_rows 4, 3, 2, 1
+  movw r2, ALONE(1)
+  chi 1, r2
+  chi 2, r3
+  movw r2, ALONE(3)
+  chi 3, r2
+  chi 4, r3
+  .irp column, 4, 3, 2, 1
+  ld LANE(\column, 0), -Y
+  .endr
+  ld r27, -Y
+  eor IOTA, r27
+  chi 0, r27
 .endm
 
 /* ---- Theta ---- */
@@ -163,6 +179,14 @@
   save_parity r0, 3
   theta_column 3, r1
   theta_column 4, r0
+.endm
+
+/* Slice 7 has left its own parities above the destination. */
+.macro theta_of_slice_7
+  .irp column, 0, 1, 2, 3, 4
+  ldd r0, Z + STATE_BYTES - .Lwindow + (\column + 4) % 5
+  theta_column \column, r0
+  .endr
 .endm
 
 /* ---- Rho and pi ---- */
@@ -204,22 +228,19 @@
   .endif
 .endm
 
-/* Z points .Lwindow bytes into the destination, and std reaches 63 further. */
+/* Z points .Lwindow bytes into the destination, from where std reaches two slices. */
+#define WINDOW_OF(s) SLICE_AT((s) | 1)
 .macro move_window to
+  .if \to != .Lwindow
   advance r30, r31, (\to - .Lwindow)
+  .endif
   .set .Lwindow, \to
 .endm
 
 /* Stores the bytes of slice `from` that rho sends `step` slices on. */
 .macro scatter_step from, step
   .set .Lslice, SLICE_AT((\from + \step) % 8)
-  .if .Lslice < .Lwindow || .Lslice > .Lwindow + 64 - SLICE_BYTES
-  .if .Lslice < SLICE_BYTES
-  move_window 0
-  .else
-  move_window (.Lslice - SLICE_BYTES)
-  .endif
-  .endif
+  move_window WINDOW_OF((\from + \step) % 8)
   .set .Llane, 0
   .irp rho, 0,1,62,28,27, 36,44,6,55,20, 3,10,43,25,39, 41,45,15,21,8, 18,2,61,56,14
   .if \rho % 8 == \step
@@ -242,9 +263,16 @@
   ldi FOUR, 4
   ldi EIGHT, 8
   ldi SIXTY_FOUR, 64
-  .irp step, 1, 2, 3, 4, 5, 6, 7
+  /* In this order, the window moves seven times for two slices. */
+  .if \slice % 2 == 0
+  scatter_step \slice, 1
+  .endif
+  .irp step, 7, 6, 5, 4, 3, 2
   scatter_step \slice, \step
   .endr
+  .if \slice % 2 == 1
+  scatter_step \slice, 1
+  .endif
 .endm
 
 /* ---- Iota ---- */
@@ -275,7 +303,7 @@ KECCAK_SYMBOL(iota):
   .size KECCAK_SYMBOL(iota), . - KECCAK_SYMBOL(iota)
 
 /* Of the four bytes at offset r24 of the table, pushes those for slices 3, 1 and 0, and leaves that
-   for slice 7 in r27. Where there is elpm it is used, so the table may be linked anywhere. */
+   for slice 7 in IOTA. Where there is elpm it is used, so the table may be linked anywhere. */
 .macro fetch_iota
   movw r22, r30
   ldi r30, lo8(KECCAK_SYMBOL(iota))
@@ -296,7 +324,7 @@ KECCAK_SYMBOL(iota):
   READ_FLASH r27, Z+
   push r27
   .endr
-  READ_FLASH r27, Z+
+  READ_FLASH IOTA, Z
 #ifdef HAS_ELPM
   out RAMPZ, r25
 #endif
@@ -305,9 +333,9 @@ KECCAK_SYMBOL(iota):
 
 .macro next_iota slice
   .if \slice == 0 || \slice == 1 || \slice == 3
-  pop r27
+  pop IOTA
   .else
-  clr r27
+  clr IOTA
   .endif
 .endm
 
@@ -347,7 +375,9 @@ shared_function KECCAK_SYMBOL(permute)
   std Y + 1, r27
 1:
   movw r28, r24
-  adiw r30, 1
+  adiw r28, SLICE_BYTES
+  advance r30, r31, (1 + WINDOW_OF(0))
+  .set .Lwindow, WINDOW_OF(0)
   clr r24
   set                                   /* T marks the first pass. */
 
@@ -362,30 +392,30 @@ shared_function KECCAK_SYMBOL(permute)
      waits in memory for its theta. */
   rcall .Lload
   store_slice
-  advance r28, r29, SLICE_AT(0)
+  advance r28, r29, STATE_BYTES
   clr r1
   .irp column, 0, 1, 2, 3, 4
   parity r0, \column
+  std Z + STATE_BYTES - .Lwindow + \column, r0
   lsl r0
   adc r0, r1
-  std Y + SLICE_BYTES + \column, r0
+  std Y + \column, r0
   .endr
 
-  .set .Lwindow, 0
   .irp slice, 0, 1, 2, 3, 4, 5, 6
   next_iota \slice
   rcall .Lload_with_theta
   rho_and_pi \slice
-  sbiw r28, SLICE_BYTES
   .endr
-  load_rows 0, 1, 2, 3, 4
-  rcall .Ltheta
+  load_rows 4, 3, 2, 1, 0
+  theta_of_slice_7
   rho_and_pi 7
 
-  move_window 0
+  move_window SLICE_BYTES
   movw r0, r28
   movw r28, r30
   movw r30, r0
+  advance r30, r31, WINDOW_OF(0)
   clt
   pop r24
   subi r24, -4
@@ -396,12 +426,11 @@ shared_function KECCAK_SYMBOL(permute)
   rcall .Lfinish_slice
   advance r28, r29, STATE_BYTES
   .irp slice, 0, 1, 2, 3, 4, 5, 6
-  sbiw r28, SLICE_BYTES
   next_iota \slice
   rcall .Lfinish_slice
   .endr
 
-  advance r30, r31, (BUFFER_BYTES - 1)
+  advance r30, r31, (BUFFER_BYTES - 1 - WINDOW_OF(0))
   set_stack_pointer_to_z
   .irp register, 29, 28, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2
   pop \register
@@ -418,7 +447,7 @@ shared_function KECCAK_SYMBOL(permute)
 .Lload:
   brtc 1f
 .Lload_first:
-  load_rows 0, 1, 2, 3, 4
+  load_rows 4, 3, 2, 1, 0
   complement_lanes
   ret
 1:

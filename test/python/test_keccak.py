@@ -64,7 +64,7 @@ def test_the_permutation_takes_the_same_few_cycles_on_any_state():
     states = [bytes(205), b"\xff" * 205, random.Random(1).randbytes(205)]
     results = [runtime().call(PERMUTE, Buffer(state + b"\xff\xff")) for state in states]
     (cycles,) = {result.cycles for result in results}
-    assert cycles <= 68_700
+    assert cycles <= 66_100
 
 
 @pytest.mark.parametrize("mcu", ["atmega328p", "atmega2560"])
