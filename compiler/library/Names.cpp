@@ -2,6 +2,7 @@
 
 #include "compiler/input/Words.h"
 #include "compiler/library/Exports.h"
+#include "compiler/library/Parameters.h"
 #include "compiler/library/Runtime.h"
 #include "compiler/spec/ReadSpec.h"
 
@@ -197,6 +198,12 @@ std::string declareKernel(const Spec &spec, const Function &kernel) {
   std::set<std::string> taken{"r"};
   if (kernel.chunk != 0)
     taken.insert("chunk");
+  std::string comment = kernel.text;
+  auto describe = [&](llvm::StringRef name, const std::string &description) {
+    if (!description.empty())
+      comment += formatv("\n     {0}: {1}", name, description);
+  };
+  describe("r", describeResult(spec, kernel));
   if (!worksInPlace(kernel))
     parameters.push_back(typeOf(spec, kernel.result) + " *r");
   for (const Argument &argument : kernel.arguments) {
@@ -209,10 +216,14 @@ std::string declareKernel(const Spec &spec, const Function &kernel) {
     parameters.push_back((worksInPlace(kernel) ? "" : "const ") + typeOf(spec, argument.storage) +
                          " *" + name);
     forwarded += ", " + name;
+    describe(name, describeArgument(spec, kernel, argument));
   }
-  if (kernel.chunk != 0)
+  if (kernel.chunk != 0) {
     parameters.emplace_back("uint8_t chunk");
-  std::string text = formatv("/* {0} */\nvoid {1}({2});\n", kernel.text,
+    describe("chunk", formatv("below {0}; selects the {1} values from index {1} * chunk",
+                              spec.n / kernel.chunk, kernel.chunk));
+  }
+  std::string text = formatv("/* {0} */\nvoid {1}({2});\n", comment,
                              symbolName(spec, kernel.kernelName()), llvm::join(parameters, ", "));
   if (!kernel.returnsNumber())
     return text;

@@ -1,0 +1,12 @@
+// What a header says of each pointer that a function takes.
+#pragma once
+
+#include "compiler/spec/Spec.h"
+
+namespace nttc {
+
+/// One line for the result, or nothing where the C type and the header's opening say it all.
+std::string describeResult(const Spec &spec, const Function &function);
+std::string describeArgument(const Spec &spec, const Function &function, const Argument &argument);
+
+} // namespace nttc
