@@ -213,7 +213,9 @@ private:
 
   Int maxOf(Value value) {
     Int limit = limitOf(value);
-    return value == root() ? std::min<Int>(limit, writes.front().getMax()) : limit;
+    // A signed result is centred in a step of its own.
+    bool isWritten = value == root() && result().getType().getFormat() != zq::Format::Signed;
+    return isWritten ? std::min<Int>(limit, writes.front().getMax()) : limit;
   }
 
   /// An inverse takes a factor into its own scaling, but then cannot be one that the module has.

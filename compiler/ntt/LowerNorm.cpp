@@ -5,9 +5,14 @@ using namespace mlir;
 namespace nttc::ntt {
 namespace {
 
+constexpr unsigned kWidestMask = 62;
+/// Any number of smaller terms can be summed within that mask.
+constexpr unsigned kWidestTerm = 48;
+
 /// x, or 0 if it is negative: its bytes times the borrow out of them.
 Num positivePart(Num x) {
-  const unsigned bits = 8 * bytesOf(std::max({x.range().hi, -x.range().lo - 1, Int{1}}));
+  const unsigned bytes = bytesOf(std::max({x.range().hi, -x.range().lo - 1, Int{1}}));
+  const unsigned bits = std::min(8 * bytes, kWidestMask);
   Num raised = x + powerOfTwo(bits);
   return (raised >> bits) * raised.low(bits);
 }
@@ -50,6 +55,12 @@ RoutineOperand Tally::join(RoutineOperand a, RoutineOperand b) {
   });
 }
 
+RoutineOperand Tally::saturate(RoutineOperand sum) {
+  return apply("saturate", sum, [&](ArrayRef<Num> in) {
+    return atMost(in[0] - positivePart(in[0] - limit), limit);
+  });
+}
+
 void Tally::add(Value value, std::optional<Interval> read) {
   RoutineOperand term{value, read.value_or(Interval{})};
   if (!read || read->isPoint() ||
@@ -62,6 +73,8 @@ void Tally::add(Value value, std::optional<Interval> read) {
     term = apply("take the magnitude", term, [&](ArrayRef<Num> in) { return magnitude(in[0], q); });
   if (kind == NormKind::Squared)
     term = apply("square", term, [](ArrayRef<Num> in) { return in[0] * in[0]; });
+  if (bitsOf(term.range.hi) > kWidestTerm)
+    term = saturate(term);
   pending = pending ? join(*pending, term) : term;
 }
 
@@ -70,9 +83,7 @@ void Tally::flush() {
     return;
   RoutineOperand total = join({nest.load(result, 0), {0, limit}}, *pending);
   if (kind != NormKind::Max)
-    total = apply("saturate", total, [&](ArrayRef<Num> in) {
-      return atMost(in[0] - positivePart(in[0] - limit), limit);
-    });
+    total = saturate(total);
   nest.store(total.value, result, 0, limit);
   pending.reset();
 }

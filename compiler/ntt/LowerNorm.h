@@ -20,6 +20,7 @@ private:
   RoutineOperand apply(llvm::StringRef title, llvm::ArrayRef<RoutineOperand> operands,
                        RoutineBody body);
   RoutineOperand join(RoutineOperand a, RoutineOperand b);
+  RoutineOperand saturate(RoutineOperand sum);
 
   NormKind kind;
   int64_t q;

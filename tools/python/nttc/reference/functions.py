@@ -108,7 +108,7 @@ def _apply(ring: Ring, function: str, operands: list[Operand]) -> Operand:
         case "[", _:
             return [value for each in operands for value in _elements(each)]
         case "]", [list() as array, int() as index]:
-            return array[index]
+            return _elements(array)[index]
         case "dot", _:
             products = _elements(_apply(ring, "*", operands))
             return functools.reduce(functools.partial(_add, ring), products)
