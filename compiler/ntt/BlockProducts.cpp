@@ -140,6 +140,9 @@ Value BlockProducts::productAt(MulOp product, unsigned at) {
   }
   for (auto [lhs, rhs] : terms)
     accumulate(sum, lhs, rhs);
+  // Lower coefficients need it, and this one's store may overwrite it.
+  if (plan.descending && product.getWrapped() && at != start)
+    source(product.getWrapped(), at, false);
   return sum;
 }
 

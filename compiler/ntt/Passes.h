@@ -12,6 +12,9 @@ namespace nttc::ntt {
 /// Removes transforms that cancel, repeat, or can be shared by linearity.
 mlir::LogicalResult simplify(mlir::func::FuncOp function);
 
+/// Stores each prepared factor in the form that makes its products fastest.
+void prepareFactors(mlir::ModuleOp module, unsigned ramBytes);
+
 /// Computes the transforms, sums and multiples of constants.
 void foldConstants(mlir::func::FuncOp function);
 
@@ -23,7 +26,7 @@ struct Fusion {
   bool frugal = false;
   /// Uses the library's transforms where one of its own would be faster.
   bool sharesTransforms = false;
-  /// Lets `ntt-shape-products` go first, which gives products transforms of their own.
+  /// Lets `ntt-prepare-factors` and `ntt-shape-products` go first, which spend flash on speed.
   bool shapesProducts = false;
 };
 

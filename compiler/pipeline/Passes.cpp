@@ -1,6 +1,7 @@
 // The passes on the ntt and zq dialects.
 #include "compiler/pipeline/Passes.h"
 
+#include "compiler/avr/Target.h"
 #include "compiler/isel/Select.h"
 #include "compiler/ntt/Passes.h"
 #include "dialects/zq/StrategyNames.h"
@@ -10,6 +11,7 @@ using namespace mlir;
 namespace nttc {
 
 #define GEN_PASS_DEF_NTTSIMPLIFY
+#define GEN_PASS_DEF_NTTPREPAREFACTORS
 #define GEN_PASS_DEF_NTTSHAPEPRODUCTS
 #define GEN_PASS_DEF_NTTFOLDCONSTANTS
 #define GEN_PASS_DEF_NTTFUSE
@@ -52,6 +54,17 @@ struct NttSimplify : impl::NttSimplifyBase<NttSimplify> {
   void runOnOperation() override {
     if (!getOperation().isExternal() && failed(ntt::simplify(getOperation())))
       signalPassFailure();
+  }
+};
+
+struct NttPrepareFactors : impl::NttPrepareFactorsBase<NttPrepareFactors> {
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    auto goal = module->getAttrOfType<ntt::GoalAttr>(ntt::kGoalAttr);
+    const Device *device = avr::targetOf(module).device;
+    // Lifting has chosen the form of its own factors.
+    if (device != nullptr && !(goal && goal.getSize()) && !module->hasAttr(ntt::kLiftAttr))
+      ntt::prepareFactors(module, device->ramBytes);
   }
 };
 

@@ -15,6 +15,10 @@ def NttSimplify : FunctionPass<"ntt-simplify"> {
   let summary = "Remove transforms that cancel, repeat or can be shared";
 }
 
+def NttPrepareFactors : ModulePass<"ntt-prepare-factors"> {
+  let summary = "Store prepared factors with a Montgomery factor, and with their wrapped values";
+}
+
 def NttShapeProducts : ModulePass<"ntt-shape-products"> {
   let summary = "Choose the layers, factors and bounds of products that no caller sees";
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::scf::SCFDialect",

@@ -32,8 +32,10 @@ void addLifting(OpPassManager &passes) {
 void addFusion(OpPassManager &passes, ntt::Fusion fusion,
                const std::shared_ptr<tuner::Benches> &benches) {
   passes.addNestedPass<func::FuncOp>(createNttSimplify());
-  if (fusion.shapesProducts)
+  if (fusion.shapesProducts) {
+    passes.addPass(createNttPrepareFactors());
     passes.addPass(createNttShapeProducts(benches));
+  }
   passes.addNestedPass<func::FuncOp>(createNttFoldConstants());
   passes.addPass(createNttFuse({fusion.frugal, fusion.sharesTransforms}));
 }

@@ -1,6 +1,7 @@
 #include "compiler/proof/calls/Evaluation.h"
 
 #include "compiler/proof/Remembered.h"
+#include "compiler/proof/calls/Factors.h"
 #include "compiler/proof/kernels/Maps.h"
 
 #include "llvm/ADT/TypeSwitch.h"
@@ -86,8 +87,10 @@ LogicalResult Evaluation::execute(Operation *op, Frame &frame) {
       .Case([&](ntt::AddOp) { return yield(ring().add(operand(0), operand(1))); })
       .Case([&](ntt::SubOp) { return yield(ring().subtract(operand(0), operand(1))); })
       .Case<ntt::MulOp, ntt::ConvolveOp>([&](auto) {
-        return op->getNumOperands() == 2 ? yield(ring().multiply(operand(0), operand(1)))
-                                         : yieldByName(op);
+        auto type = cast<ntt::PolyType>(op->getResult(0).getType());
+        bool isProduct =
+            op->getNumOperands() == 2 || operand(2) == wrappedOf(operand(1), type, rings);
+        return isProduct ? yield(ring().multiply(operand(0), operand(1))) : yieldByName(op);
       })
       .Case([&](ntt::ScaleOp scale) {
         return yield(ring().scale(operand(0), scale.getFactor() % ring().q));
@@ -146,7 +149,9 @@ LogicalResult Evaluation::access(ntt::ReadOp read, Frame &frame) {
     if (owner != result.owner && mayAlias(owner, result.owner) && !result.contents.isUntouched)
       return fail(read) << "it reads arg" << number
                         << " after the result, which may be the same, is written";
-    frame.values[read] = rings.argument(number, element, read.getType());
+    const auto form = ntt::StoredFactor::of(function, number);
+    frame.values[read] = storedOf(rings.argument(number, element / form.buffers, read.getType()),
+                                  form, element % form.buffers, read.getType(), rings);
     return success();
   }
   if (contents.type != read.getType() ||
