@@ -10,7 +10,16 @@ namespace nttc::sim {
 Board::Board(Part part, std::string_view flash, unsigned start, unsigned stackLimit)
     : core(std::move(part), flash, /*peripherals=*/true), stackLimit(stackLimit) {
   core.state().pc = core.state().reset_pc = start;
-  connectSerialPort();
+  if (core.part().family == Family::AVRe)
+    connectSerialPort();
+  else
+    usart.emplace(core.part().family);
+}
+
+void Board::mapFlash(unsigned address, std::string_view bytes) {
+  if (address + bytes.size() > kDataSpaceBytes)
+    throw Fault("constants lie outside the data space");
+  std::ranges::copy(bytes, core.data() + address);
 }
 
 void Board::connectSerialPort() {
@@ -41,9 +50,18 @@ void Board::connectSerialPort() {
 }
 
 void Board::send(std::string_view bytes) {
-  if (serialInput == nullptr)
+  if (serialInput == nullptr && !usart)
     throw Fault("simavr has no serial port for " + core.part().name);
   unsent.insert(unsent.end(), bytes.begin(), bytes.end());
+}
+
+void Board::execute(const Instruction &instruction) {
+  unsigned address = core.dataAddress(instruction);
+  if (usart && instruction.op == Op::Load)
+    usart->load(core.data(), address, unsent);
+  core.execute(instruction, address);
+  if (usart && instruction.op == Op::Store && usart->sends(core.data(), address))
+    received += static_cast<char>(core.data()[address]);
 }
 
 void Board::step() {
@@ -58,7 +76,7 @@ void Board::step() {
       if (lowest + 1 < stackLimit)
         throw StackOverflow("the stack grows into the static variables");
     }
-    core.execute(instruction, core.dataAddress(instruction));
+    execute(instruction);
     interruptsServed += instruction.op == Op::Reti ? 1 : 0;
     stopped =
         avr.pc == core.lastAddress() && instruction.op == Op::Jump && !core.interruptsEnabled();

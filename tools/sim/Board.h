@@ -2,8 +2,10 @@
 #pragma once
 
 #include "tools/sim/Core.h"
+#include "tools/sim/PolledUsart.h"
 
 #include <deque>
+#include <optional>
 
 namespace nttc::sim {
 
@@ -14,6 +16,8 @@ public:
   Board(const Board &) = delete;
   Board &operator=(const Board &) = delete;
 
+  /// Shows bytes of flash in the data space, as an AVRxt does.
+  void mapFlash(unsigned address, std::string_view bytes);
   void send(std::string_view bytes);
   /// Runs until the firmware halts, writes a byte to the serial port, or reaches `lastCycle`.
   void run(uint64_t lastCycle);
@@ -27,12 +31,14 @@ public:
 
 private:
   void connectSerialPort();
+  void execute(const Instruction &instruction);
   void step();
 
   Core core;
   unsigned stackLimit;
   unsigned lowest = kDataSpaceBytes - 1;
   avr_irq_t *serialInput = nullptr;
+  std::optional<PolledUsart> usart;
   std::deque<char> unsent;
   std::string received;
   bool portAccepts = false;

@@ -40,8 +40,13 @@ def _run(compiler: str, *arguments: StrPath) -> str:
     return finished.stdout
 
 
-@functools.cache
 def _gcc_has_file(name: str, *target: str) -> bool:
+    return _finds_file(_program("avr-gcc"), name, *target)
+
+
+@functools.cache
+def _finds_file(_gcc: str, name: str, *target: str) -> bool:
+    """The program is in the cache's key, since a change of PATH may bring another."""
     return Path(_run("avr-gcc", *target, f"-print-file-name={name}").strip()).is_absolute()
 
 

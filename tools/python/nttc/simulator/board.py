@@ -10,12 +10,18 @@ _LONGEST_RUN = 1 << 20
 
 
 class Board:
-    """A firmware that runs from reset at 16 MHz. Parts that simavr knows have their peripherals."""
+    """A firmware that runs from reset at 16 MHz.
+
+    Parts that simavr knows have their peripherals; XMEGA and AVRxt have a serial port to poll.
+    """
 
     def __init__(self, board: _simulator.Board, device: Device, image: Image) -> None:
         self._board = board
         self._device = device
         self._image = image
+        for segment in image.segments:
+            if not segment.writable:
+                board.map_flash(segment.address, segment.contents)
 
     @property
     def output(self) -> bytes:
