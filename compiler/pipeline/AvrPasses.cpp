@@ -1,6 +1,7 @@
 // The passes on the avr dialect.
 #include "compiler/avr/Passes.h"
 #include "compiler/pipeline/Passes.h"
+#include "compiler/pipeline/Pipelines.h"
 
 using namespace mlir;
 
@@ -53,6 +54,14 @@ LogicalResult allocate(func::FuncOp function) {
     return success();
   function->setAttr(kOutOfRegistersAttr, UnitAttr::get(function.getContext()));
   return crowded->emitError("more bytes are live here than the registers can hold");
+}
+
+/// The emitter would pass over the ops of other dialects, and leave a function that does nothing.
+LogicalResult checkEmittable(func::FuncOp function) {
+  for (Operation &op : function.front())
+    if (!isa<func::ReturnOp>(op) && !isa_and_present<avr::AvrDialect>(op.getDialect()))
+      return op.emitError() << op.getName() << " is not an instruction; run --nttc-lower first";
+  return avr::checkAllocation(function);
 }
 
 void recordFigures(func::FuncOp function) {
@@ -138,12 +147,21 @@ struct AvrMeasure : impl::AvrMeasureBase<AvrMeasure> {
 struct AvrEmit : impl::AvrEmitBase<AvrEmit> {
   using AvrEmitBase::AvrEmitBase;
 
+  raw_ostream *out = &llvm::outs();
+
   void runOnOperation() override {
-    if (failed(onTarget(getOperation(), avr::checkAllocation)))
+    if (failed(onTarget(getOperation(), checkEmittable)))
       return signalPassFailure();
-    llvm::outs() << avr::emitAssembly(getOperation());
+    *out << avr::emitAssembly(getOperation());
   }
 };
 
 } // namespace
+
+std::unique_ptr<Pass> createAvrEmit(raw_ostream &out) {
+  auto pass = std::make_unique<AvrEmit>();
+  pass->out = &out;
+  return pass;
+}
+
 } // namespace nttc

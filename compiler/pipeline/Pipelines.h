@@ -24,4 +24,7 @@ void registerDialects(mlir::DialectRegistry &registry);
 /// Makes every pass available by its name, and the pipelines `avr-lower` and `nttc-lower`.
 void registerPasses();
 
+/// An `avr-emit` that writes to `out`.
+std::unique_ptr<mlir::Pass> createAvrEmit(llvm::raw_ostream &out);
+
 } // namespace nttc
