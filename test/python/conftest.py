@@ -1,7 +1,9 @@
+import os
+
 import pytest
 
 from nttc.simulator import link
-from projects import LONG
+from projects import LONG, ROOT
 
 
 def pytest_runtest_setup(item):
@@ -20,3 +22,12 @@ def assemble(tmp_path):
         return link([source], mcu)
 
     return build
+
+
+@pytest.fixture
+def avr_gcc_14(monkeypatch):
+    """Makes `avr-gcc` that of Debian 13."""
+    folder = ROOT / "build/avr-gcc-14/bin"
+    if not folder.exists():
+        pytest.skip("needs tools/dev toolchain")
+    monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)

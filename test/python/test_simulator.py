@@ -344,3 +344,23 @@ def test_whole_firmware_with_serial_port_and_timer(from_c, mcu, capfd):
     assert board.halted
     assert int.from_bytes(board.read("ticks", 2), "little") == board.interrupts > 100
     assert capfd.readouterr() == ("", "")
+
+
+# avr-libc 2.0 has no header or start-up code for an AVRxt, so this brings its own.
+@pytest.mark.parametrize(
+    ("mcu", "status", "received", "sent", "control", "on"),
+    [
+        ("attiny3217", 0x804, 0x800, 0x802, 0x806, 0xC0),
+        ("atxmega128a1", 0x8A1, 0x8A0, 0x8A0, 0x8A4, 0x18),
+    ],
+)
+def test_the_serial_port_of_newer_parts(assemble, mcu, status, received, sent, control, on):
+    code = (
+        ".global main $ .weak __vectors $ __vectors: main:"
+        f" ldi r24, 1 $ sts {sent}, r24 $ ldi r24, {on} $ sts {control}, r24"
+        f" $ 1: lds r24, {status} $ sbrs r24, 7 $ rjmp 1b"
+        f" $ lds r24, {received} $ inc r24 $ sts {sent}, r24 $ rjmp 1b"
+    )
+    board = assemble(code, mcu).boot()
+    board.send(b"abc")
+    assert board.run(until=3) == b"bcd"
