@@ -16,13 +16,28 @@ add_compile_options(-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initi
 # libstdc++ 12 uses a deprecated function in its own stable_sort, and clang reports each use.
 add_compile_options(-Wno-deprecated-declarations)
 
-find_package(MLIR 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
-list(APPEND CMAKE_MODULE_PATH "${MLIR_CMAKE_DIR}" "${LLVM_CMAKE_DIR}")
+option(NTTC_STANDALONE "Link MLIR, simavr and the C++ library in, as tools/dev wheel does")
+set(NTTC_PREBUILT "" CACHE PATH "A build of this tree, whose objects are used and not compiled again")
+
+include(cmake/Mlir.cmake)
+# OpenSSL reads pinned keys and hashes them.
+set(OPENSSL_USE_STATIC_LIBS ${NTTC_STANDALONE})
+find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
 include_directories(SYSTEM ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS} ${PROJECT_BINARY_DIR})
 include_directories(${PROJECT_SOURCE_DIR})
 
-add_subdirectory(dialects)
-add_subdirectory(compiler)
-add_subdirectory(tools)
+if(NTTC_PREBUILT)
+  include(${NTTC_PREBUILT}/Libraries.cmake)
+  include_directories(SYSTEM ${NTTC_PREBUILT})
+  add_subdirectory(tools)
+else()
+  add_subdirectory(dialects)
+  add_subdirectory(compiler)
+  add_subdirectory(tools)
+  if(NOT SKBUILD)
+    add_subdirectory(test/planted)
+  endif()
+  include(cmake/ExportLibraries.cmake)
+endif()
 
 include(cmake/Install.cmake)

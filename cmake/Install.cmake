@@ -3,11 +3,14 @@
 if(SKBUILD)
   set(package_dir nttc)
   set(bin_dir ${SKBUILD_SCRIPTS_DIR})
-  set(cmake_dir ${SKBUILD_DATA_DIR}/share/cmake/nttc)
+  set(share_dir ${SKBUILD_DATA_DIR}/share)
+  if(NTTC_STANDALONE)
+    include(cmake/Notices.cmake)
+  endif()
 else()
   set(package_dir lib/nttc/nttc)
   set(bin_dir bin)
-  set(cmake_dir share/cmake/nttc)
+  set(share_dir share)
 
   # The interpreter behind the build's virtual environment, which need not outlive the checkout.
   find_package(Python REQUIRED COMPONENTS Interpreter)
@@ -29,11 +32,17 @@ endif()
 
 install(DIRECTORY tools/python/nttc/ DESTINATION ${package_dir} PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY specs DESTINATION ${package_dir})
-install(TARGETS _compiler _simulator LIBRARY DESTINATION ${package_dir})
+install(DIRECTORY examples DESTINATION ${share_dir}/nttc PATTERN Output EXCLUDE)
+install(TARGETS _compiler LIBRARY DESTINATION ${package_dir})
+if(TARGET _simulator)
+  install(TARGETS _simulator LIBRARY DESTINATION ${package_dir})
+else()
+  install(FILES tools/sim/absent.py DESTINATION ${package_dir} RENAME _simulator.py)
+endif()
 install(TARGETS nttc-opt RUNTIME DESTINATION ${bin_dir})
 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(install/nttcConfigVersion.cmake
   COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
 install(FILES cmake/nttcConfig.cmake ${PROJECT_BINARY_DIR}/install/nttcConfigVersion.cmake
-  DESTINATION ${cmake_dir})
+  DESTINATION ${share_dir}/cmake/nttc)

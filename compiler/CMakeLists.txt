@@ -13,10 +13,7 @@ file(GLOB_RECURSE front_sources CONFIGURE_DEPENDS
   input/*.cpp language/*.cpp spec/*.cpp math/*.cpp target/*.cpp library/*.cpp scheme/*.cpp)
 add_library(NttcFront STATIC ${front_sources} EmbeddedRuntime.cpp)
 target_compile_definitions(NttcFront PRIVATE TOML_EXCEPTIONS=0 NTTC_VERSION="${PROJECT_VERSION}")
-# OpenSSL reads pinned keys and hashes them. It is linked in, so an installation does not need it.
-set(OPENSSL_USE_STATIC_LIBS ON)
-find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
-target_link_libraries(NttcFront PUBLIC LLVM PRIVATE OpenSSL::Crypto)
+target_link_libraries(NttcFront PUBLIC nttc::llvm PRIVATE OpenSSL::Crypto)
 
 add_subdirectory(avr)
 add_subdirectory(proof)

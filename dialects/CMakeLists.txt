@@ -18,7 +18,7 @@ function(nttc_add_dialect name)
   add_public_tablegen_target(Nttc${name}Generated)
   add_library(Nttc${name}Dialect STATIC ${name}.cpp)
   add_dependencies(Nttc${name}Dialect Nttc${name}Generated)
-  target_link_libraries(Nttc${name}Dialect PUBLIC MLIR LLVM ${ARGN})
+  target_link_libraries(Nttc${name}Dialect PUBLIC nttc::mlir ${ARGN})
 endfunction()
 
 add_subdirectory(avr)

@@ -1,6 +1,4 @@
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/nttc-opt/CMakeLists.txt)
-  add_subdirectory(nttc-opt)
-endif()
+add_subdirectory(nttc-opt)
 
 if(NOT Python_EXECUTABLE AND EXISTS ${PROJECT_BINARY_DIR}/venv/bin/python)
   set(Python_EXECUTABLE ${PROJECT_BINARY_DIR}/venv/bin/python)

@@ -19,4 +19,4 @@ add_public_tablegen_target(NttcAvrGenerated)
 
 add_library(NttcAvrDialect STATIC Avr.cpp AvrOps.cpp)
 add_dependencies(NttcAvrDialect NttcAvrGenerated)
-target_link_libraries(NttcAvrDialect PUBLIC MLIR LLVM)
+target_link_libraries(NttcAvrDialect PUBLIC nttc::mlir)

@@ -15,5 +15,10 @@ config.excludes = ["Inputs"]
 config.test_source_root = str(root / "test" / "lit")
 config.test_exec_root = str(build / "lit")
 config.environment["PATH"] = os.pathsep.join(
-    [str(build / "bin"), "/usr/lib/llvm-22/bin", os.environ["PATH"]]
+    [
+        str(build / "bin"),
+        str(build / "test" / "planted"),
+        "/usr/lib/llvm-22/bin",
+        os.environ["PATH"],
+    ]
 )

@@ -1,25 +1,22 @@
-"""Each way to install gives a working nttc outside the checkout.
+"""Each way to install gives a working nttc outside the checkout."""
 
-Only the first of pip's builds compiles much: ccache serves the others, given a build folder one
-level below the source and no precompiled headers.
-"""
-
-import fcntl
 import os
+import re
 import shutil
+import subprocess
 import sys
+import zipfile
 
 import pytest
+from elftools.elf.elffile import ELFFile
 
 from projects import ROOT, assert_prints_square, documented, run, write_cmake_project
 
-# Nothing may lead back to the checkout.
+# Nothing may lead back to the checkout, or to LLVM's tools.
 CLEAN = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
 CLEAN["CMAKE_BUILD_PARALLEL_LEVEL"] = str(len(os.sched_getaffinity(0)))
-SHARE_CACHE = [
-    "--config-settings=build-dir=build",
-    "--config-settings=cmake.define.CMAKE_DISABLE_PRECOMPILE_HEADERS=ON",
-]
+CLEAN["PATH"] = os.defpath
+OF_EVERY_LINUX = re.compile(r"(libc|libm|libgcc_s|ld-linux[\w-]*)\.so\.\d")
 
 
 @pytest.fixture
@@ -37,12 +34,16 @@ def clone(tmp_path):
 
 
 def assert_commands_work(prefix, work):
-    nttc = prefix / "bin" / "nttc"
-    assert "ml-kem-768" in run(nttc, "list", cwd=work, env=CLEAN)
-    run(nttc, "build", "ml-kem-768", "-o", "kem", cwd=work, env=CLEAN)
+    def nttc(line):
+        return run(prefix / "bin/nttc", *line.split(), cwd=work, env=CLEAN)
+
+    assert "ml-kem-768" in nttc("list")
+    nttc("build ml-kem-512 --set exports=keypair --set optimize=size -o kem")
     assert any("keccak" in path.name for path in (work / "kem" / "src").iterdir())
-    assert "mul_ntt" in run(nttc, "check", "ml-kem-ring", cwd=work, env=CLEAN)
-    stage = run(nttc, "build", "paper-256", "--emit", "ntt", cwd=work, env=CLEAN)
+    (work / "small.toml").write_text("n = 16\nq = 7681\n")
+    assert "mul_ntt" in nttc("check small.toml")
+    assert "mul_ntt" in nttc("prove small.toml")
+    stage = nttc("build small.toml --emit ntt")
     assert "7681" in run(prefix / "bin" / "nttc-opt", input=stage, env=CLEAN)
 
 
@@ -68,24 +69,120 @@ def test_cmake_install(tmp_path):
     assert_cmake_package_follows_the_spec(prefix, tmp_path)
 
 
-@pytest.mark.parametrize("way", ["folder", "wheel", "git"])
-def test_pip_install(tmp_path, clone, way):
-    prefix = tmp_path / "venv"
-    run(sys.executable, "-m", "venv", prefix)
-    pip = prefix / "bin" / "pip"
-    source = f"git+{clone.as_uri()}" if way == "git" else clone
-    # Builds that ran side by side would each miss the cache.
-    with (ROOT / "build" / "install.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if way == "wheel":
-            run(pip, "wheel", "--no-deps", *SHARE_CACHE, "-w", tmp_path, source, env=CLEAN)
-            (source,) = tmp_path.glob("nttc-*.whl")
-        run(pip, "install", "--no-compile", *SHARE_CACHE, source, env=CLEAN)
-    shutil.rmtree(clone)
+def make_wheel(folder, *python):
+    run(ROOT / "tools/make-wheel", folder, *python, env=CLEAN)
+    (wheel,) = folder.glob("nttc-*.whl")
+    return wheel
 
-    script = "import nttc; print(nttc.__file__, nttc.compile('falcon-512').name)"
-    location, name = run(prefix / "bin" / "python", "-c", script, cwd=tmp_path, env=CLEAN).split()
-    assert location.startswith(str(prefix))
-    assert name == "falcon_512"
+
+def pip_install(prefix, *arguments):
+    run(sys.executable, "-m", "venv", "--without-pip", prefix)
+    pip = [sys.executable, "-m", "pip", "--python", prefix / "bin/python"]
+    run(*pip, "install", "--no-compile", *arguments, env=CLEAN)
+    return prefix
+
+
+def assert_stands_alone(wheel, work):
+    assert "manylinux" in wheel.name
+    assert wheel.stat().st_size <= 20_000_000
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(work)
+    programs = [*work.glob("nttc/*.so"), *work.glob("*.data/scripts/nttc-opt")]
+    assert len(programs) == 3
+    for program in programs:
+        with program.open("rb") as file:
+            needs = ELFFile(file).get_section_by_name(".dynamic").iter_tags("DT_NEEDED")
+            assert [tag.needed for tag in needs if not OF_EVERY_LINUX.fullmatch(tag.needed)] == []
+    notices = " ".join(path.name for path in work.glob("*.dist-info/licenses/*"))
+    bundled = "llvm", "mlir", "simavr", "ssl", "toml", "pybind11", "stdc++"
+    assert [name for name in ("NOTICE", "GPL-3", "Apache", *bundled) if name not in notices] == []
+
+
+# Each module has its own C++ library, and matplotlib's share pybind11's state with them.
+ERRORS_CROSS_INTO_PYTHON = """
+import contextlib, matplotlib.ft2font, nttc
+with contextlib.suppress(nttc.SimulationError):
+    nttc.compile({"name": "k", "n": 4, "q": 17}).link().call("k_ntt", 0)
+    raise SystemExit("no fault")
+with contextlib.suppress(nttc.SpecError):
+    nttc.compile({"n": 4, "q": 15})
+    raise SystemExit("no refusal")
+"""
+
+
+def assert_the_lit_example_passes_and_can_fail(prefix, work):
+    project = shutil.copytree(prefix / "share/nttc/examples/lit", work / "lit")
+    lit = [prefix / "bin/lit", "-v", "-j1", project / "test"]
+    assert "Passed: 3" in run(*lit, env=CLEAN)
+    spec = project / "ring.toml"
+    spec.write_text(spec.read_text().replace("n = 64\nq = 7681", "n = 128\nq = 12289"))
+    result = subprocess.run(lit, env=CLEAN, capture_output=True, text=True, check=False)
+    assert re.findall(r"^FAIL: nttc :: (\w+)", result.stdout, re.M) in (
+        ["assembly", "cycles"],
+        ["cycles", "assembly"],
+    )
+    assert "cycles, over 10000" in result.stdout
+
+
+def test_the_wheel(tmp_path):
+    wheel = make_wheel(tmp_path / "dist")
+    assert_stands_alone(wheel, tmp_path / "unpacked")
+    prefix = pip_install(tmp_path / "venv", f"{wheel}[lit]")
+    run(prefix / "bin/python", "-c", ERRORS_CROSS_INTO_PYTHON, cwd=tmp_path, env=CLEAN)
     assert_commands_work(prefix, tmp_path)
     assert_cmake_package_follows_the_spec(prefix, tmp_path)
+    assert_the_lit_example_passes_and_can_fail(prefix, tmp_path)
+
+
+@pytest.mark.long
+@pytest.mark.skipif(
+    os.geteuid() != 0 or not (shutil.which("debootstrap") and shutil.which("python3.13")),
+    reason="needs root, debootstrap and python3.13",
+)
+def test_the_wheel_in_a_bare_debian_13(tmp_path):
+    root, python = tmp_path / "root", shutil.which("python3.13")
+    mirrors = run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").split()
+    packages = "--include=gcc-avr,avr-libc,python3-venv"
+    run("debootstrap", "--variant=minbase", packages, "trixie", root, mirrors[0])
+    wheel = make_wheel(tmp_path / "dist", python)
+    pip = [sys.executable, "-m", "pip", "--python", python]
+    run(*pip, "download", "-d", root / "wheels", f"{wheel}[lit]")
+    script = """
+        python3 -m venv /venv
+        pip install --no-index --no-compile /wheels/*.whl
+        nttc build ml-kem-512 --set mcu=avr128da48 -o kem
+        nttc check ml-kem-512 --set mcu=avr128da48 --trials 1
+        nttc prove paper-256
+        lit /venv/share/nttc/examples/lit/test
+    """
+    output = run("chroot", root, "sh", "-ec", script, env={"PATH": "/venv/bin:/usr/bin:/usr/sbin"})
+    assert "All checks passed" in output
+    shutil.rmtree(root)
+
+
+@pytest.mark.long
+def test_pip_compiles_a_repository_from_nothing(tmp_path, clone):
+    prefix = pip_install(tmp_path / "venv", f"git+{clone.as_uri()}")
+    shutil.rmtree(clone)
+    assert_commands_work(prefix, tmp_path)
+    assert_cmake_package_follows_the_spec(prefix, tmp_path)
+
+
+def test_without_simavr_nttc_builds_and_says_what_it_cannot_do(tmp_path):
+    settings = {
+        "NTTC_PREBUILT": ROOT / "build",
+        "Python_EXECUTABLE": sys.executable,
+        "SIMAVR_LIBRARY": "OFF",
+    }
+    log = run(
+        "cmake", "-GNinja", "-B", tmp_path, *(f"-D{k}={v}" for k, v in settings.items()), ROOT
+    )
+    assert "simavr is missing" in log
+    (compiler,) = ROOT.glob("build/python/nttc/_compiler.*")
+    shutil.copy(compiler, tmp_path / "python/nttc")
+    (tmp_path / "k.toml").write_text("n = 4\nq = 17\n")
+    run(tmp_path / "bin/nttc", "build", "k.toml", "-o", "k", cwd=tmp_path)
+    check = [tmp_path / "bin/nttc", "check", "k.toml"]
+    result = subprocess.run(check, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert result.returncode == 2
+    assert "built without simavr" in result.stderr

@@ -64,7 +64,7 @@ def test_clang_builds_the_same_kernels():
 def test_the_largest_ring():
     report = checked({"n": 4096, "q": 40961})
     assert report.enlarged_ram == ["mul_ntt", "add", "sub"]
-    assert "The simulated RAM was enlarged" in report.notes[0]
+    assert any("The simulated RAM was enlarged" in note for note in report.notes)
 
 
 FUNCTIONS = {

@@ -1,3 +1,7 @@
-add_executable(nttc-opt nttc-opt.cpp)
+if(NOT NTTC_PREBUILT)
+  add_library(NttcOptMain OBJECT nttc-opt.cpp)
+  target_link_libraries(NttcOptMain PUBLIC NttcPipeline)
+endif()
+add_executable(nttc-opt $<TARGET_OBJECTS:NttcOptMain>)
 target_link_libraries(nttc-opt PRIVATE NttcPipeline)
 set_target_properties(nttc-opt PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -18,8 +18,8 @@ STAGES = ("ntt", "zq", "avr", "asm")
 
 
 @dataclass(frozen=True)
-class Pass:
-    """Where the cycles of one pass over memory go."""
+class Sweep:
+    """Where the cycles of one sweep over memory go."""
 
     name: str
     butterflies: int
@@ -43,7 +43,7 @@ class Kernel:
     """Every value that it leaves lies in [result_min, result_max]."""
     multiplication_cycles: int
     """One multiplication by a twiddle with its reduction, at most. Zero without one."""
-    profile: list[Pass] = field(repr=False)
+    profile: list[Sweep] = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -144,7 +144,7 @@ def compile_spec(spec: Spec) -> Library:
     fields = json.loads(run_apart(spec.handle.compile))
     kernels = {
         kernel["name"]: from_json(
-            Kernel, kernel, profile=[from_json(Pass, entry) for entry in kernel["profile"]]
+            Kernel, kernel, profile=[from_json(Sweep, entry) for entry in kernel["profile"]]
         )
         for kernel in fields["kernels"]
     }

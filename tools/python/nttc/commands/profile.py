@@ -5,7 +5,7 @@ from typing import Any
 
 from nttc.checks import Report
 from nttc.commands.table import Cell, format_table
-from nttc.library import Kernel, Library, Pass
+from nttc.library import Kernel, Library, Sweep
 from nttc.spec import Spec
 
 # With two-byte coefficients: a 21-cycle multiplication, a copy, a sum and a difference; and two
@@ -16,14 +16,11 @@ _LEAST_SHARE = 0.002
 _USUAL_ORDER = ("multiplication", "addition", "reduction", "memory", "twiddles", "loops")
 
 
-def floor(spec: Spec, memory_pass: Pass) -> int | None:
+def floor(spec: Spec, sweep: Sweep) -> int | None:
     """Known only for butterflies on two-byte coefficients."""
-    if spec.coeff_bytes != 2 or not memory_pass.butterflies:
+    if spec.coeff_bytes != 2 or not sweep.butterflies:
         return None
-    return (
-        _FLOOR_PER_BUTTERFLY * memory_pass.butterflies
-        + _FLOOR_PER_COEFFICIENT * memory_pass.coefficients
-    )
+    return _FLOOR_PER_BUTTERFLY * sweep.butterflies + _FLOOR_PER_COEFFICIENT * sweep.coefficients
 
 
 def profile_json(library: Library) -> dict[str, Any]:
@@ -39,7 +36,7 @@ def format_profile(report: Report) -> str:
     if any(floor(spec, p) for kernel in kernels for p in kernel.profile):
         tables.append(
             f"The floor is {_FLOOR_PER_BUTTERFLY} cycles a butterfly, and "
-            f"{_FLOOR_PER_COEFFICIENT} a coefficient for each pass over memory."
+            f"{_FLOOR_PER_COEFFICIENT} a coefficient for each sweep over memory."
         )
     tables += [_format_symbols(name, cycles) for name, cycles in _scheme_profiles(report).items()]
     return "\n\n".join(tables)

@@ -15,7 +15,7 @@ class Board:
     Parts that simavr knows have their peripherals; XMEGA and AVRxt have a serial port to poll.
     """
 
-    def __init__(self, board: _simulator.Board, device: Device, image: Image) -> None:
+    def __init__(self, board: "_simulator.Board", device: Device, image: Image) -> None:
         self._board = board
         self._device = device
         self._image = image

@@ -1,0 +1,18 @@
+// The compiler with a backend that always fails, which the tuner's trials are the first to call.
+// It prints what becomes of the spec on standard input.
+#include "compiler/Compile.h"
+#include "compiler/avr/Passes.h"
+#include "compiler/spec/ReadSpec.h"
+
+#include "llvm/Support/MemoryBuffer.h"
+
+/// The linker takes this in place of the library's.
+mlir::LogicalResult nttc::avr::assignPointers(mlir::func::FuncOp function) {
+  return function.emitError("a planted fault");
+}
+
+int main() {
+  llvm::ExitOnError orExit;
+  auto text = orExit(llvm::errorOrToExpected(llvm::MemoryBuffer::getSTDIN()));
+  orExit(nttc::compile(orExit(nttc::readSpec(text->getBuffer(), "spec.toml", {}, {}))));
+}
