@@ -39,3 +39,11 @@ def test_each_folder_includes_only_from_those_above_it():
                     upward.append(f"{source.relative_to(ROOT)} includes {used}")
     assert upward == []
     assert not any('"compiler/' in path.read_text() for path in ROOT.glob("dialects/**/*.[hc]*"))
+
+
+def test_the_proofs_use_nothing_of_what_they_check():
+    folder = ROOT / "compiler" / "proof"
+    sources = "".join(path.read_text() for path in folder.rglob("*.[hc]*"))
+    assert set(re.findall(r'#include "compiler/(\w+)', sources)) == {"proof"}
+    lists = "".join(path.read_text() for path in folder.rglob("CMakeLists.txt"))
+    assert all(re.search("Proof|Dialect", name) for name in re.findall(r"\bNttc\w+", lists))

@@ -14,6 +14,7 @@ import nttc
 from image_mutants import mutants_of
 from nttc.spec import to_toml
 from projects import FIRMWARE, LONG, run
+from random_proofs import failures_of, spec_of
 
 SPEC = {
     "name": "ring",
@@ -65,6 +66,11 @@ def assert_all_proven(proof):
 @pytest.mark.parametrize("name", nttc.bundled_specs() if LONG else ["ml-kem-512"])
 def test_bundled_spec(name):
     assert_all_proven(nttc.prove(nttc.compile(name)))
+
+
+@pytest.mark.parametrize("seed", range(500 if LONG else 15))
+def test_random_spec(seed):
+    assert not failures_of(seed), to_toml(spec_of(seed))
 
 
 @pytest.mark.parametrize(
