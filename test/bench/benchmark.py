@@ -5,12 +5,11 @@ import re
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import figures
-import nttc
+import proofs
 from figures import PAGE, Figure, measure
 from nttc.commands import plot
 from nttc.commands.table import Cell, format_table
@@ -130,22 +129,6 @@ def compile_times() -> Table:
     return ["n", "elapsed (ms)", "processor time (ms)", "peak memory (MB)"], rows
 
 
-def proof_times() -> Table:
-    rows: list[list[Cell]] = []
-    for spec in nttc.bundled_specs():
-        start = time.monotonic()
-        command = [sys.executable, "-m", "nttc", "prove", spec]
-        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-        whole = time.monotonic() - start
-        library = nttc.compile(spec)
-        firmware = library.link()
-        start = time.monotonic()
-        proof = nttc.prove(library, firmware.path)
-        image = time.monotonic() - start
-        rows.append([spec, len(proof.kernels), round(1000 * whole), round(1000 * image)])
-    return ["spec", "kernels", "elapsed (ms)", "of which the image (ms)"], rows
-
-
 SECTIONS: dict[str, Callable[[], Table]] = {
     "The papers' rings": lambda: comparison(figures.PAPERS),
     "Public assembly": lambda: comparison(figures.ASSEMBLY),
@@ -159,7 +142,7 @@ SECTIONS: dict[str, Callable[[], Table]] = {
     "Memory of the schemes": footprints,
     "Primitives": primitives,
     "Compile time": compile_times,
-    "Proof time": proof_times,
+    "Proof time": proofs.table,
 }
 
 

@@ -1,0 +1,52 @@
+"""What the proofs cost."""
+
+import resource
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import nttc
+from figures import PAGE
+from nttc.commands.table import Cell
+
+NTTC = (sys.executable, "-m", "nttc")
+OPT = (PAGE.parents[1] / "build" / "bin" / "nttc-opt", "--mlir-disable-threading")
+TO_ZQ = (
+    "func.func(ntt-to-zq,zq-orient-twiddles,zq-place-reductions,zq-expand),"
+    "zq-outline-copies,zq-prove-ranges"
+)
+UNPROVEN = f"{TO_ZQ},zq-to-avr"
+PROVEN = (
+    f"proof-remember,prove-calls,proof-remember,{TO_ZQ},prove-kernels,"
+    "proof-remember,zq-to-avr{hints=true},prove-selection"
+)
+LONG_RINGS = [("paper-512", f"n={n}", "q=40961", "root=") for n in (2048, 4096)]
+
+
+def milliseconds(*command: str | Path, text: str = "") -> int:
+    """Processor time, which depends little on what else is running."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run(command, input=text, text=True, stdout=subprocess.DEVNULL, check=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return round(1000 * (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime))
+
+
+def row(spec: str, *overrides: str) -> list[Cell]:
+    library = nttc.compile(spec, overrides)
+    arguments = [spec, *(f"--set={each}" for each in overrides)]
+    with tempfile.TemporaryDirectory() as folder:
+        build = milliseconds(*NTTC, "build", "-q", "-o", folder, *arguments)
+    proven, unproven = (
+        milliseconds(*OPT, f"--pass-pipeline=builtin.module({passes})", text=library.stages["ntt"])
+        for passes in (PROVEN, UNPROVEN)
+    )
+    proofs = max(proven - unproven, 0)
+    name = f"({library.spec.n}, {library.spec.q})" if overrides else spec
+    whole = milliseconds(*NTTC, "prove", *arguments)
+    return [name, len(library.kernels), build, proofs, f"{proofs / (build - proofs):.0%}", whole]
+
+
+def table() -> tuple[list[str], list[list[Cell]]]:
+    header = ["spec", "kernels", "`build` (ms)", "of which proofs", "added", "`prove` (ms)"]
+    return header, [row(spec) for spec in nttc.bundled_specs()] + [row(*s) for s in LONG_RINGS]
