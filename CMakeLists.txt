@@ -16,7 +16,7 @@ add_compile_options(-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initi
 # libstdc++ 12 uses a deprecated function in its own stable_sort, and clang reports each use.
 add_compile_options(-Wno-deprecated-declarations)
 
-option(NTTC_STANDALONE "Link MLIR, simavr and the C++ library in, as tools/dev wheel does")
+option(NTTC_STANDALONE "Link MLIR, OpenSSL and the C++ library in, as tools/dev wheel does")
 set(NTTC_PREBUILT "" CACHE PATH "A build of this tree, whose objects are used and not compiled again")
 
 include(cmake/Mlir.cmake)

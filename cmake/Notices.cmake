@@ -4,11 +4,13 @@ execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.a
                 OUTPUT_VARIABLE libstdcxx OUTPUT_STRIP_TRAILING_WHITESPACE)
 cmake_path(NORMAL_PATH libstdcxx)
 find_path(NTTC_TOML_DIR toml++/toml.h REQUIRED)
-file(REAL_PATH ${LLVM_LIBRARY_DIR} llvm_dir)
+find_library(NTTC_ELF_LIBRARY elf REQUIRED)
 
 set(sources "")
-foreach(bundled ${llvm_dir}/libLLVMSupport.a ${llvm_dir}/libMLIRIR.a ${OPENSSL_CRYPTO_LIBRARY}
-                ${SIMAVR_LIBRARY} ${NTTC_TOML_DIR}/toml++/toml.h ${libstdcxx})
+foreach(bundled ${LLVM_LIBRARY_DIR}/libLLVMSupport.a ${LLVM_LIBRARY_DIR}/libMLIRIR.a
+                ${OPENSSL_CRYPTO_LIBRARY} ${SIMAVR_LIBRARY} ${NTTC_ELF_LIBRARY}
+                ${NTTC_TOML_DIR}/toml++/toml.h ${libstdcxx})
+  file(REAL_PATH ${bundled} bundled)
   execute_process(COMMAND dpkg-query --search ${bundled} OUTPUT_VARIABLE owner
                   COMMAND_ERROR_IS_FATAL ANY)
   string(REGEX MATCH "^[^:]+" package "${owner}")
@@ -20,9 +22,11 @@ foreach(bundled ${llvm_dir}/libLLVMSupport.a ${llvm_dir}/libMLIRIR.a ${OPENSSL_C
 endforeach()
 
 # Debian's notices refer to these.
-install(FILES /usr/share/common-licenses/Apache-2.0 /usr/share/common-licenses/GPL-3
-        DESTINATION ${notice_dir})
+foreach(licence Apache-2.0 GPL-2 GPL-3 LGPL-3)
+  install(FILES /usr/share/common-licenses/${licence} DESTINATION ${notice_dir})
+endforeach()
 file(GLOB pybind11_notice ${pybind11_DIR}/../../../../pybind11-*.dist-info/licenses/LICENSE)
+string(REGEX MATCH "pybind11-[^/]*[0-9]" pybind11_release "${pybind11_notice}")
 install(FILES "${pybind11_notice}" DESTINATION ${notice_dir} RENAME pybind11.txt)
 
 cmake_host_system_information(RESULT system QUERY DISTRIB_PRETTY_NAME)

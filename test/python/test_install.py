@@ -16,7 +16,7 @@ from projects import ROOT, assert_prints_square, documented, run, write_cmake_pr
 CLEAN = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
 CLEAN["CMAKE_BUILD_PARALLEL_LEVEL"] = str(len(os.sched_getaffinity(0)))
 CLEAN["PATH"] = os.defpath
-OF_EVERY_LINUX = re.compile(r"(libc|libm|libgcc_s|ld-linux[\w-]*)\.so\.\d")
+OF_EVERY_LINUX = re.compile(r"(libc|libm|libz|libgcc_s|ld-linux[\w-]*)\.so\.\d")
 
 
 @pytest.fixture
@@ -89,12 +89,15 @@ def assert_stands_alone(wheel, work):
         archive.extractall(work)
     programs = [*work.glob("nttc/*.so"), *work.glob("*.data/scripts/nttc-opt")]
     assert len(programs) == 3
-    for program in programs:
+    copies = {path.name: path for path in work.glob("nttc.libs/*")}
+    assert sorted(name.split("-")[0] for name in copies) == ["libelf", "libsimavr"]
+    for program in *programs, *copies.values():
         with program.open("rb") as file:
-            needs = ELFFile(file).get_section_by_name(".dynamic").iter_tags("DT_NEEDED")
-            assert [tag.needed for tag in needs if not OF_EVERY_LINUX.fullmatch(tag.needed)] == []
+            tags = ELFFile(file).get_section_by_name(".dynamic").iter_tags("DT_NEEDED")
+            needs = {tag.needed for tag in tags} - copies.keys()
+        assert [name for name in needs if not OF_EVERY_LINUX.fullmatch(name)] == []
     notices = " ".join(path.name for path in work.glob("*.dist-info/licenses/*"))
-    bundled = "llvm", "mlir", "simavr", "ssl", "toml", "pybind11", "stdc++"
+    bundled = "llvm", "mlir", "simavr", "libelf", "ssl", "toml", "pybind11", "stdc++"
     assert [name for name in ("NOTICE", "GPL-3", "Apache", *bundled) if name not in notices] == []
 
 
