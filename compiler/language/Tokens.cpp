@@ -22,7 +22,7 @@ llvm::Expected<Token> firstToken(llvm::StringRef text, const Place &place) {
     return Token{Token::Kind::Symbol, text.take_front().str(), 0, place};
   return inputError(
       place, "unexpected character at " + quote(text.take_until(llvm::isSpace)),
-      "a function uses + - *, parentheses, whole numbers, ntt() and intt(), all in ASCII");
+      "a function uses names, whole numbers, + - *, brackets and calls, all in ASCII");
 }
 
 } // namespace

@@ -3,6 +3,8 @@
 import pytest
 
 import nttc
+import test_devices
+import test_stack_guard
 from projects import assert_prints_square, run
 from whole_firmware import GC_SECTIONS, build_and_check
 
@@ -40,9 +42,11 @@ def test_the_example_builds_with_cmake(tmp_path):
     ("mcu", "names"),
     [
         ("atmega4809", "tables lwe2 kem2"),
-        ("avr128da48", "tables wide lwe2 kem2"),
-        ("avr64ea48", "wide lwe2 kem2"),
-        ("attiny3227", "tables wide lwe2"),
+        pytest.param("avr128da48", "tables wide lwe kem", marks=pytest.mark.long),
+        ("avr128da48", "lwe2 stream"),
+        pytest.param("avr64ea48", "wide lwe2 kem2", marks=pytest.mark.long),
+        ("avr64ea48", "lwe2 stream"),
+        ("attiny3227", "lwe2 stream"),
     ],
 )
 def test_rings_and_schemes_in_one_firmware(tmp_path, mcu, names):
@@ -55,3 +59,21 @@ def test_check_and_prove(mcu):
     library = ring(mcu, self_test=True)
     report = nttc.check(library, trials=1)
     assert report.passed, report.failures
+
+
+def test_the_table_of_parts_agrees_with_it():
+    test_devices.test_the_table_has_every_part_that_avr_gcc_knows()
+    test_devices.test_sizes_are_those_of_avr_libc()
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        pytest.param(flags, marks=() if flags == "-O3" else pytest.mark.long)
+        for flags in ("-O0", "-Og", "-O1", "-O2", "-O3", "-Os", "-Os -flto", "-O3 -flto")
+    ],
+)
+@pytest.mark.parametrize("name", test_stack_guard.LIBRARIES)
+def test_the_stack_macros_hold(name, flags):
+    build = f"avr-gcc {flags}"
+    test_stack_guard.test_the_macro_is_enough_and_a_byte_too_few_is_refused(name, build)

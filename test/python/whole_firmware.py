@@ -1,5 +1,6 @@
 """One firmware of several libraries, which runs from reset and must give exact results."""
 
+import binascii
 import functools
 import struct
 
@@ -21,6 +22,7 @@ LIBRARIES = {
     "lwe2": ("ring_lwe.c", {"n": 64, "q": 12289, "scheme": {**RING_LWE, "sampler": "knuth-yao"}}),
     "kem": ("ml_kem.c", {"scheme": {"kind": "ml-kem-512"}}),
     "kem2": ("ml_kem.c", {"optimize": "size", "scheme": {"kind": "ml-kem-512"}}),
+    "stream": ("ml_kem_stream.c", {"exports": ["encaps_stream"], "scheme": {"kind": "ml-kem-512"}}),
 }
 USUAL = ("tables", "wide", "lwe", "kem")
 
@@ -84,10 +86,18 @@ def assert_ml_kem_is_exact(board, name):
     assert board.read(f"{name}_sent", 32) == board.read(f"{name}_received", 32) == secret
 
 
+def assert_ml_kem_stream_is_exact(board, name):
+    public_key = bytes(i % 13 for i in range(800))
+    secret, ciphertext = ML_KEM_512._encaps_internal(public_key, COUNTING[:32])
+    assert board.read(f"{name}_sent", 32) == secret
+    assert board.read(f"{name}_checksum", 2) == struct.pack("<H", binascii.crc_hqx(ciphertext, 0))
+
+
 CHECKS = {
     "ring.c": assert_ring_is_exact,
     "ring_lwe.c": assert_ring_lwe_is_exact,
     "ml_kem.c": assert_ml_kem_is_exact,
+    "ml_kem_stream.c": assert_ml_kem_stream_is_exact,
 }
 
 
