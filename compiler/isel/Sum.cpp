@@ -9,6 +9,8 @@ namespace {
 
 using Term = Sum::Term;
 
+constexpr size_t kLongSumBytes = 4;
+
 class Accumulator {
 public:
   Accumulator(Emitter &emitter, unsigned width) : emitter(emitter), bytes(width) {}
@@ -229,6 +231,13 @@ SmallVector<Byte, 4> Sum::emit() {
   SmallVector<Order> orders{numbersFirst};
   if (llvm::any_of(added, [](const Term *term) { return term->factors.has_value(); }))
     orders.append({disjointFirst(added, 1), disjointFirst(added, 0), added});
+  // A product is cheaper by itself than within a long sum, where each of its carries runs far.
+  Order products =
+      llvm::filter_to_vector(added, [](const Term *term) { return term->factors.has_value(); });
+  Order numbers = llvm::filter_to_vector(added, [](const Term *term) { return !term->factors; });
+  if (!products.empty() && numbers.size() == 1 && numbers[0]->bytes.size() >= kLongSumBytes)
+    for (unsigned start : {1, 0})
+      orders.emplace_back(disjointFirst(products, start)).append(numbers);
   auto cyclesOf = [&](const Order &order) {
     Emitter counter = emitter;
     counter.isCounting = true;

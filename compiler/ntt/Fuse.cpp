@@ -61,9 +61,9 @@ private:
       return !awaitsStep(root()) && embedsOnlyReads() && pointersOf(root()) <= maxOperands;
     Value input = stored(kernel->transform->getOperand(0));
     Home from = homes.lookup(input);
-    return from.buffer == result() ||
-           (result().getType() == temporaryFor(root()) && readsInPassing(root(), input) &&
-            from.type() == from.buffer.getType());
+    return from.buffer == result() || (result().getType() == temporaryFor(root()) &&
+                                       readsInPassing(root(), kernel->transform, input) &&
+                                       from.type() == from.buffer.getType());
   }
 
   bool embedsOnlyReads() {
@@ -227,17 +227,21 @@ private:
              steps.findTransform(inverse, inverse.getValue(), temporaryFor(value), limitOf(value)));
   }
 
-  /// Whether the first sweep of a forward transform should read `input` where it lies. That saves
-  /// a copy, which is not worth a second kernel. Signed bytes also make its first layer cheaper.
-  bool readsInPassing(Value value, Value input) {
+  /// Whether the first sweep of a transform should read `input` where it lies. That saves a copy,
+  /// which is not worth a second kernel. Signed bytes also make a forward's first layer cheaper.
+  bool readsInPassing(Value value, Operation *op, Value input) {
     Home from = homes.lookup(input);
-    auto forward = value.getDefiningOp<ForwardOp>();
     zq::BufferType target = temporaryFor(value);
-    if (!forward || !from.buffer || sharesTransforms || target.getFormat() == zq::Format::Bits ||
+    if (!from.buffer || sharesTransforms || target.getFormat() == zq::Format::Bits ||
         from.type().getFormat() == zq::Format::Bits)
       return false;
-    return (from.type().getFormat() == zq::Format::Signed && from.type().getSize() == 1) ||
-           !steps.findTransform(value, forward.getValue(), target, limitOf(value));
+    bool isSigned = from.type().getFormat() == zq::Format::Signed;
+    // An inverse in natural order begins by exchanging values in place.
+    if (auto inverse = dyn_cast<InverseOp>(op);
+        inverse && (isSigned || inverse.getValue().getType().getTransform().getNatural()))
+      return false;
+    return (isSigned && from.type().getSize() == 1) ||
+           !steps.findTransform(value, op->getOperand(0), target, limitOf(value));
   }
 
   /// `value` is the result of `op`, or a multiple of it.
@@ -251,7 +255,7 @@ private:
       max = std::min<Int>(max, forward.getMaxAttr().getInt());
     auto type = cast<zq::BufferType>(target.getType());
     Home from = homes.lookup(stored(input));
-    if (from.buffer != target && readsInPassing(value, stored(input)))
+    if (from.buffer != target && readsInPassing(value, op, stored(input)))
       return run(value, stored(input), from,
                  steps.findTransform(value, stored(input), type, max, from), target, max);
 

@@ -214,7 +214,7 @@ private:
   template <typename Op>
   Value binaryAt(Operation *op, unsigned at) {
     // A product goes first: it needs the most registers, and the other side adds to its sum.
-    if (op->getOperand(1).getDefiningOp<MulOp>() && !op->getOperand(0).getDefiningOp<MulOp>() &&
+    if (op->getOperand(1).getDefiningOp<MulOp>() && !hasProductTerm(op->getOperand(0)) &&
         at % block == (plan.descending ? block - 1 : 0))
       valueAt(op->getOperand(1), at);
     Value lhs = valueAt(op->getOperand(0), at);

@@ -60,3 +60,14 @@ func.func @product(%r: !poly, %a: !poly, %b: !poly) {
   ntt.write %5, %r max 16 : !c -> !poly
   return
 }
+
+// An inverse reads its argument where it lies too, so this is one kernel as it stands.
+// CHECK-LABEL: func.func @undo(
+// CHECK-NOT: call
+func.func @undo(%r: !poly, %a: !poly) {
+  %0 = ntt.read %a : !poly -> !t
+  %1 = ntt.inverse %0 : !t -> !c
+  %2 = ntt.scale %1, 5 : !c
+  ntt.write %2, %r max 16 : !c -> !poly
+  return
+}
