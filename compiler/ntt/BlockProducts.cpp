@@ -92,7 +92,9 @@ Value BlockProducts::wrap(MulOp product, unsigned at) {
 void BlockProducts::copyFactors(MulOp product, unsigned at) {
   Int max = maxOfBytes(std::max(2U, bytesOf(q)));
   if (!copies.contains(product))
-    copies[product] = {nest.scratch(Span{block}, max), nest.scratch(Span{block}, max, 2)};
+    copies[product] = !spareCopies.empty() ? spareCopies.pop_back_val()
+                                           : std::pair{nest.scratch(Span{block}, max),
+                                                       nest.scratch(Span{block}, max, 2)};
   auto &[left, right] = copies.find(product)->second;
   left.stage = nest.newStage();
   right.stage = nest.newStage();
@@ -101,6 +103,11 @@ void BlockProducts::copyFactors(MulOp product, unsigned at) {
   nest.store(value, right, at, max, block);
   Value stored = product.getWrapped();
   nest.store(stored ? source(stored, at, false) : times(value, blockTwiddle(at)), right, at, max);
+}
+
+void BlockProducts::releaseCopies(MulOp product) {
+  spareCopies.push_back(copies.at(product));
+  copies.erase(product);
 }
 
 Value BlockProducts::rolledAt(MulOp product, unsigned at) {

@@ -17,6 +17,8 @@ public:
 
   /// For a rolled plan: copies one value of each factor to the stack.
   void copyFactors(MulOp product, unsigned at);
+  /// Lets the next product have that room.
+  void releaseCopies(MulOp product);
 
   mlir::Value productAt(MulOp product, unsigned at);
   /// For a plan with `sums`: a product, or a tree of additions that holds some.
@@ -48,6 +50,7 @@ private:
   unsigned block;
   std::optional<Transform> transform;
   llvm::DenseMap<mlir::Value, std::pair<View, View>> copies;
+  llvm::SmallVector<std::pair<View, View>, 1> spareCopies;
   /// A product's right factor times x^b, by index. Under no product, each block's twiddle.
   llvm::DenseMap<std::pair<mlir::Value, unsigned>, mlir::Value> wrapped;
   llvm::DenseMap<std::pair<mlir::Value, unsigned>, Halves> halves;

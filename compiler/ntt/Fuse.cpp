@@ -106,14 +106,27 @@ private:
     return found;
   }
 
-  /// The elements of a row share one pointer.
+  /// How many ops of this kind are still to be computed for `value`.
+  template <typename Op>
+  size_t countPending(Value value) {
+    SetVector<Value> pending;
+    pending.insert(value);
+    for (size_t next = 0; next < pending.size(); ++next)
+      if (!homes.contains(pending[next]))
+        pending.insert_range(pending[next].getDefiningOp()->getOperands());
+    return llvm::count_if(
+        pending, [&](Value each) { return !homes.contains(each) && each.getDefiningOp<Op>(); });
+  }
+
+  /// The elements of a row share one pointer. Each inverse of blocks has one to the stack.
   size_t pointersOf(Value value) {
     TransformAttr basis = cast<PolyType>(value.getType()).getTransform();
-    bool sharesRows = !basis || basis.blockSize() <= kLargestSummedBlock;
+    bool sharesRows =
+        !basis || basis.blockSize() <= kLargestSummedBlock || countPending<MulOp>(value) == 0;
     DenseSet<Value> distinct;
     for (Value source : sources(value))
       distinct.insert(sharesRows ? homes.at(source).buffer : source);
-    return distinct.size();
+    return distinct.size() + countPending<InvertOp>(value);
   }
 
   size_t temporariesOf(Value value) {
@@ -202,7 +215,8 @@ private:
       return compute(value, freeBuffer(value, false), maxOf(value));
     }
     for (Value operand : op->getOperands())
-      if (pointersOf(value) > maxOperands && sources(operand).size() > 1)
+      if (pointersOf(value) > maxOperands &&
+          sources(operand).size() + countPending<InvertOp>(operand) > 1)
         settle(operand);
   }
 

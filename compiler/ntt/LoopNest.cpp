@@ -124,10 +124,19 @@ void LoopNest::copyRows(const View &from, View &to, const Grid &tile) {
 }
 
 View LoopNest::scratch(const Grid &grid, Int max, unsigned copies) {
-  auto type = builder.getType<zq::BufferType>(copies * grid.size(), zq::Format::Words,
-                                              std::max(2U, bytesOf(max)));
+  const unsigned bytes = std::max(2U, bytesOf(max));
+  Value buffer = pooled.lookup(bytes);
+  const unsigned start = buffer ? cast<zq::BufferType>(buffer.getType()).getCount() : 0;
+  auto type =
+      builder.getType<zq::BufferType>(start + copies * grid.size(), zq::Format::Words, bytes);
   OpBuilder entry = OpBuilder::atBlockBegin(&function.front());
-  return {zq::ScratchOp::create(entry, location, type), grid, newStage()};
+  if (buffer)
+    buffer.setType(type);
+  else
+    buffer = zq::ScratchOp::create(entry, location, type);
+  if (pools)
+    pooled[bytes] = buffer;
+  return {buffer, grid, newStage(), start};
 }
 
 LoopNest::Rows LoopNest::tabulate(unsigned granule, unsigned at, Entry entry) const {

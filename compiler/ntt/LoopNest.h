@@ -47,6 +47,8 @@ public:
 
   /// Words on the stack for the coefficients of `grid`, `copies` times over.
   View scratch(const Grid &grid, Int max, unsigned copies = 1);
+  /// Makes later scratch parts of one buffer, so that a loop carries one cursor for them all.
+  void poolScratch() { pools = true; }
   int64_t newStage() { return nextStage++; }
 
   using Entry = llvm::function_ref<int64_t(unsigned)>;
@@ -86,6 +88,9 @@ private:
   unsigned origin = 0;
   llvm::DenseMap<int64_t, mlir::Value> indexConstants;
   int64_t nextStage;
+  bool pools = false;
+  /// By the bytes of a word.
+  llvm::DenseMap<unsigned, mlir::Value> pooled;
 };
 
 void lowerTransform(Kernel kernel, const Plan &plan, LoopNest &nest);

@@ -46,7 +46,7 @@ public:
   }
 
   void run(View &tile, unsigned batch) {
-    const Cell values{tile.buffer, tile.stage};
+    const Cell values{tile.buffer, tile.stage, tile.start};
     const Cell norms = allocate(blocks);
     const Cell flags = allocate(blocks);
     forEachBlock([&](Value block) {
@@ -61,14 +61,14 @@ public:
     tile.stage = nest.newStage();
     forEachBlock([&](Value block) {
       ascend(times(load(inverses.by(block, 1)), load(flags.by(block, 1))),
-             Cell{tile.buffer, tile.stage}.by(block, size), block);
+             Cell{tile.buffer, tile.stage, tile.start}.by(block, size), block);
     });
   }
 
 private:
   Cell allocate(unsigned count) {
     const View view = nest.scratch(Span{count}, max);
-    return {view.buffer, view.stage};
+    return {view.buffer, view.stage, view.start};
   }
 
   Value load(const Cell &cell) {

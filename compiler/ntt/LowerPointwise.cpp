@@ -17,6 +17,10 @@ namespace {
 
 /// In coefficients. A tile takes about six words of stack for each.
 constexpr unsigned kLargestInvertedTile = 16;
+/// Rolled products in one loop body, where each takes a pointer.
+constexpr unsigned kMostSlidingProducts = 2;
+/// Unpacked operands that each have a buffer, and so a pointer, of their own.
+constexpr unsigned kMostTilesApart = 4;
 
 class PointwiseLowering {
 public:
@@ -48,9 +52,11 @@ public:
     result.stage = nest.newStage();
     if (norm)
       tally.emplace(norm, result, nest);
-    bool hasBits = result.isPacked() ||
-                   llvm::any_of(views, [](auto &entry) { return entry.second.isPacked(); });
-    if (hasBits && !pairs && (plan.tiled || isRolled()))
+    size_t packed = llvm::count_if(views, [](auto &entry) { return entry.second.isPacked(); });
+    if (!inverses.empty() || packed > kMostTilesApart ||
+        llvm::range_size(function.getOps<MulOp>()) > kMostSlidingProducts)
+      nest.poolScratch();
+    if ((result.isPacked() || packed != 0) && !pairs && (plan.tiled || isRolled()))
       runTiled(count);
     else
       runOver(count, result);
@@ -119,12 +125,35 @@ private:
     for (size_t next = 0; next < needed.size(); ++next)
       if (!views.contains(needed[next]))
         needed.insert_range(needed[next].getDefiningOp()->getOperands());
+    auto wanted = llvm::filter_to_vector(function.getOps<MulOp>(),
+                                         [&](MulOp product) { return needed.contains(product); });
     nest.forEach(Span{count / block, block}, [&] {
-      for (MulOp product : function.getOps<MulOp>())
-        if (needed.contains(product))
-          sweep(block, 1, [&](unsigned at) { products.copyFactors(product, at); });
+      if (wanted.size() > kMostSlidingProducts)
+        multiplyInTurn(wanted);
+      else
+        llvm::for_each(wanted, [&](MulOp product) { copyFactors(product); });
       sweep(block, 1, use);
     });
+    for (MulOp product : wanted)
+      views.erase(product);
+  }
+
+  void copyFactors(MulOp product) {
+    sweep(block, 1, [&](unsigned at) { products.copyFactors(product, at); });
+  }
+
+  /// Leaves one block of each product on the stack, where they share a pointer.
+  void multiplyInTurn(ArrayRef<MulOp> wanted) {
+    const Int max = maxOfBytes(std::max(2U, bytesOf(q)));
+    View slot = nest.scratch(Span{block}, max, wanted.size());
+    for (MulOp product : wanted) {
+      copyFactors(product);
+      slot.stage = nest.newStage();
+      sweep(block, 1, [&](unsigned at) { nest.store(valueAt(product, at), slot, at, max); });
+      products.releaseCopies(product);
+      views[product] = slot;
+      slot.start += block;
+    }
   }
 
   void sweep(unsigned count, unsigned unrolled, function_ref<void(unsigned)> body) {
@@ -237,6 +266,8 @@ private:
             })
             .Case([&](SubOp sub) { return binaryAt<zq::ModSubOp>(sub, at); })
             .Case([&](MulOp product) {
+              if (views.contains(product))
+                return nest.load(views[product], at);
               return plan.sums ? products.sumAt(product, at) : products.productAt(product, at);
             })
             .Case([&](ScaleOp scale) { return scaleAt(scale, at); })
