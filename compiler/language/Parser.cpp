@@ -196,7 +196,9 @@ private:
     const Place place = cursor.take().place;
     Operand array{{}, true};
     for (Operand &element : parseList(Builtin::kAnyOperands, place, "")) {
-      if (element.isArray || array.elements.size() == kLongestArray)
+      const auto *node = std::get_if<Expression>(element.elements.data());
+      if (element.isArray || (node != nullptr && node->isNorm()) ||
+          array.elements.size() == kLongestArray)
         cursor.check(inputError(
             place, "an array holds at most " + llvm::Twine(kLongestArray) + " single polynomials",
             "list them one by one, as in [a[0], a[1], b]"));

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <set>
 
 namespace nttc {
 namespace {
@@ -17,6 +18,9 @@ using llvm::formatv;
 
 /// The number of a chunk is a byte.
 constexpr unsigned kMostChunks = 256;
+/// A pointwise expression of no more arguments is never cut into steps.
+constexpr size_t kArgumentsOfOneStep = 3;
+constexpr size_t kMostNormPointers = kMaxArguments + 1;
 
 unsigned bitsOf(int64_t value) { return std::bit_width(static_cast<uint64_t>(value)); }
 
@@ -89,6 +93,35 @@ llvm::Error checkMap(const Scope &scope, const Function &function, const Express
   return llvm::Error::success();
 }
 
+/// Whether it may take steps of its own, which leave it on the stack.
+bool multiplies(const Expression &node) {
+  return llvm::is_contained({Kind::Ntt, Kind::Intt, Kind::Mul, Kind::Invert}, node.kind) ||
+         llvm::any_of(node.operands, multiplies);
+}
+
+/// One kernel reads all operands, and each that waits on the stack takes a pointer.
+llvm::Error checkNormOperands(const Function &function, const Expression &norm) {
+  if (function.chunk != 0 ||
+      (function.arguments.size() <= kArgumentsOfOneStep && !multiplies(norm)))
+    return llvm::Error::success();
+  std::set<int64_t> arguments;
+  size_t computed = 0;
+  for (const Expression &operand : norm.operands) {
+    if (operand.kind == Kind::Argument)
+      arguments.insert(operand.parameter);
+    else
+      ++computed;
+  }
+  if (arguments.size() + computed <= kMostNormPointers)
+    return llvm::Error::success();
+  return inputError(
+      norm.place,
+      formatv("this norm reads {0} arguments and computed polynomials at once, and at "
+              "most {1} fit",
+              arguments.size() + computed, kMostNormPointers),
+      "take the norm of one element in each call, and combine the numbers in C");
+}
+
 llvm::Error checkNorm(const Function &function, const Expression &norm) {
   if (&norm != &function.body)
     return inputError(norm.place, "a norm is a number, and this needs a polynomial",
@@ -96,7 +129,7 @@ llvm::Error checkNorm(const Function &function, const Expression &norm) {
   if (function.result.kind != Storage::Kind::Poly || function.result.lazy)
     return inputError(norm.place, "a norm is returned as a uint32_t, and is not stored",
                       "remove as, and what follows it");
-  return llvm::Error::success();
+  return checkNormOperands(function, norm);
 }
 
 /// A block of odd size b is inverted with the inverses of 1 to b - 1.

@@ -73,7 +73,8 @@ private:
 
   /// "(B)" or "(B, weight = W)".
   void parseBound(Storage &storage) {
-    cursor.expect("(");
+    if (!cursor.accept("("))
+      cursor.failExpecting("'('", "give the largest magnitude, as in small(2) or signed(20000)");
     storage.size = storage.kind == Kind::Small
                        ? cursor.number("small", 1, kLargestSmall,
                                        "small values are signed bytes; use coeff for larger ones, "

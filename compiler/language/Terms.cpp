@@ -16,7 +16,8 @@ Expression scaled(const Scope &scope, Expression operand, int64_t factor, const 
   if (operand.kind == Kind::Scale)
     return scaled(scope, std::move(operand.operands[0]), mulMod(factor, operand.parameter, scope.q),
                   place);
-  if (factor == 1)
+  // A multiple of a norm stays one, to be refused: the factor is 1 only modulo q.
+  if (factor == 1 && !operand.isNorm())
     return operand;
   Domain domain = operand.domain;
   return makeExpression(Kind::Scale, domain, {std::move(operand)}, place, factor);

@@ -41,7 +41,7 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Call:
-    """An operator, or a function of the language in lower case. A sign is a factor of 1 or -1.
+    """An operator, or a function of the language in lower case. A minus sign is a factor of -1.
 
     "[" makes an array of its operands, and "]" picks an element of one.
     """
@@ -177,7 +177,7 @@ class _Parser:
 
     def _factor(self) -> Expression:
         if sign := self._accept("+", "-"):
-            return Call("*", (int(f"{sign}1"), self._factor()))
+            return self._factor() if sign == "+" else Call("*", (-1, self._factor()))
         factor = self._primary()
         while self._accept("["):
             factor = Call("]", (factor, *self._operands("]")))
