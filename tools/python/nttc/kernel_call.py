@@ -59,7 +59,7 @@ class KernelCall:
     def may_be_result(self, parameter: Parameter) -> bool:
         n, own, result = self.library.spec.n, parameter.storage, self.definition.result
         alike = len({(each.kind, self._bits(each), each.local) for each in (own, result)}) == 1
-        return alike and not parameter.length and self.definition.result_length(n) == n
+        return alike and self.definition.result_length(n) == n
 
     def run(
         self,
@@ -67,13 +67,14 @@ class KernelCall:
         arguments: Sequence[Sequence[int]],
         shared: Sequence[int] = (),
         order: Iterable[int] | None = None,
+        element: int = 0,
     ) -> tuple[list[int], list[CallResult]]:
         """The result as it is stored, and the call of each chunk, in `order`.
 
         An array is its k n values, a prepared factor its bytes, and a norm one value a chunk.
 
         `call` takes the C function's arguments, which are secret, and constant but for those whose
-        indices are in `shared`: they are the result too.
+        indices are in `shared`: they are the result too. Of an array, `element` is.
         """
         definition = self.definition
         length = definition.result_length(self.library.spec.n)
@@ -81,6 +82,7 @@ class KernelCall:
             self._buffers(parameter.storage, self._encode(parameter, values))
             for parameter, values in zip(definition.parameters, arguments, strict=True)
         ]
+        count = definition.parameters[shared[0]].count if shared else 1
         if self.in_place:
             results = operands.pop()
         elif shared:
@@ -93,11 +95,14 @@ class KernelCall:
         for buffer in results:
             buffer.writable = True
 
+        size = len(results[0].data) // count
+        start = element * size
         calls = []
         for chunk in range(self.chunks) if order is None else order:
-            pointers = [buffers[chunk % len(buffers)] for buffers in (results, *operands)]
-            calls.append(call(*pointers, *([U8(chunk)] if definition.chunk else [])))
-        data = b"".join(buffer.data for buffer in results)
+            result, *pointers = (each[chunk % len(each)] for each in (results, *operands))
+            number = [U8(chunk)] if definition.chunk else []
+            calls.append(call(result + start if start else result, *pointers, *number))
+        data = b"".join(buffer.data[start : start + size] for buffer in results)
         return self._decode(data, length), calls
 
     def _bits(self, storage: Storage) -> int:

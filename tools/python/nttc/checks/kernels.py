@@ -37,11 +37,13 @@ class KernelCheck:
         self.spec = checker.library.spec
         self.parameters = kernel.definition.parameters
         self.inputs = Inputs(kernel, checker.rng)
-        self.sharable = [
+        alike = [
             index
             for index, parameter in enumerate(self.parameters)
             if kernel.may_be_result(parameter) and not kernel.in_place
         ]
+        self.sharable = [index for index in alike if not self.parameters[index].length]
+        self.sharable_arrays = [index for index in alike if self.parameters[index].length]
         self.crowded = self._must_share()
 
     def check(self) -> None:
@@ -52,14 +54,21 @@ class KernelCheck:
             shared = sorted({*chosen, *self.crowded})
             case = f"a result that is the same object as {self._names(shared)}"
             self._check_case(self.inputs.random(), shared, case)
+        for index in [] if self.crowded else self.sharable_arrays:
+            array = self.parameters[index]
+            for element in sorted({0, array.length // 2, array.length - 1}):
+                case = f"a result that is the same object as {array.name}[{element}]"
+                self._check_case(self.inputs.random(), [index], case, element)
         if self.kernel.definition.result.kind == "prepared" and not self._is_multiplied():
             self.checker.note(
                 f"The values that {self.kernel.name} leaves were not checked: no function of this "
                 "library takes them."
             )
 
-    def run(self, *arguments: Polynomial, shared: Sequence[int] | None = None) -> Polynomial:
-        """`shared` lists the arguments that are the result too."""
+    def run(
+        self, *arguments: Polynomial, shared: Sequence[int] | None = None, element: int = 0
+    ) -> Polynomial:
+        """`shared` lists the arguments that are the result too. Of an array, `element` is."""
         checker, name, chunks = self.checker, self.kernel.name, self.kernel.chunks
         claims, expect = checker.library.kernels[name], checker.expect
         values, calls = self.kernel.run(
@@ -68,6 +77,7 @@ class KernelCheck:
             self.crowded if shared is None else shared,
             # In any order, so that a chunk that writes into another is seen.
             checker.rng.sample(range(chunks), chunks),
+            element,
         )
 
         result = self.kernel.definition.result
@@ -115,7 +125,9 @@ class KernelCheck:
             )
         return shared
 
-    def _check_case(self, arguments: list[Polynomial], shared: Sequence[int], case: str) -> None:
+    def _check_case(
+        self, arguments: list[Polynomial], shared: Sequence[int], case: str, element: int = 0
+    ) -> None:
         if len(shared) > 1:
             # Of values that must suit several arguments, those of the sparsest are scaled down.
             limit = min(self.inputs.ranges[index][1] for index in shared) + 1
@@ -126,7 +138,7 @@ class KernelCheck:
         for index, parameter in enumerate(self.parameters):
             if parameter.storage.maker:
                 meant[index], given[index] = self._prepare(parameter, case)
-        actual = self.run(*given, shared=shared)
+        actual = self.run(*given, shared=shared, element=element)
         definition, name = self.kernel.definition, self.kernel.name
         # The form is the compiler's own, so a factor is judged by the products that it gives.
         if definition.result.kind != "prepared":
