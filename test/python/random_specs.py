@@ -123,8 +123,11 @@ def does_not_fit(spec, error):
 
 
 def failures_of(seed):
+    return failures_of_spec(random_spec(seed), seed)
+
+
+def failures_of_spec(spec, seed):
     """None if the spec does not fit."""
-    spec = random_spec(seed)
     try:
         library = nttc.compile(spec)
     except nttc.SpecError as error:

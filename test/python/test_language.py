@@ -22,6 +22,9 @@ def packed(values, bits):
     [
         ["as", "chunk", "words", "bits", "lazy", "local", "small"],
         ["compress", "decompress", "truncate", "recentre", "exceeds", "decode_pair", "coeff"],
+        ["let", "in", "dot", "inv", "each", "signed", "prepared"],
+        ["weight", "nonzero", "norm_max", "norm_sum", "norm_squared", "constants", "power2round"],
+        ["signed", "high_bits", "low_bits", "make_hint", "use_hint", "in", "let"],
     ],
 )
 def test_words_are_names_too(words):
@@ -37,6 +40,21 @@ def test_a_word_is_a_name_and_a_word_in_one_function():
     result, argument = Buffer(8), Buffer(packed(VALUES, 16))
     firmware.call("k_f", result, argument, argument)
     assert result.data == packed([(2 * v % Q * 32 + Q) // (2 * Q) % 16 for v in VALUES], 4)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("(let: coeff, in: coeff) -> let as = let + in in as - in", VALUES),
+        ("(in: coeff, let: coeff) -> let t = in in t - let + let", VALUES),
+        ("(dot: coeff, each: coeff) -> dot([dot, each], [2, -1]) + each(0)", VALUES),
+        ("(signed: coeff, weight: signed(3328, weight = 14)) -> weight(signed + weight)", 14),
+    ],
+)
+def test_new_words_are_names_and_words_in_one_function(text, expected):
+    library = nttc.compile(RING | {"functions": {"dot": text}, "exports": ["dot"]})
+    assert nttc.SimulatedLibrary(library).call("dot", VALUES, VALUES) == expected
+    assert nttc.check(library, trials=1).failures == []
 
 
 def test_a_chunk_is_written_and_no_other():

@@ -4,9 +4,10 @@ import dataclasses
 import functools
 
 import pytest
+from dilithium_py.utilities import utils as dilithium
 
 import nttc
-from nttc.reference import Ring
+from nttc.reference import Ring, rounding
 from nttc.reference.functions import Definition
 
 FUNCTIONS = {
@@ -44,11 +45,32 @@ def simulated():
         ("(w: coeff) -> decode_pair(w) as bits(1)", [4, 4, 11, 12], [1, 0]),
         ("chunk(4) (e: ntt words local) -> k * e as lazy", [1, 2, 3, 4], [2, 4, 6, 3]),
         ("(as: coeff) -> as as words", [1, 2, 3, 4], [1, 2, 3, 4]),
+        ("(x: signed(99)) -> x as signed", [8, 9, -8, -99], [8, -8, -8, 3]),
+        ("(x: ntt) -> inv(x)", [0, 1, 2, 16], [0, 1, 9, 16]),
+        ("(x: coeff) -> nonzero(x) + each(2) + 1", [0, 1, 0, 16], [3, 3, 2, 3]),
+        ("(a: ntt[2]) -> dot(a, [a[1], k])", [1, 2, 3, 4, 1, 1, 0, 2], [3, 4, 0, 1]),
+        ("(x: coeff) -> let t = x + x, u = t + x in u - t", [1, 2, 3, 4], [1, 2, 3, 4]),
+        ("(x: coeff) -> norm_max(x)", [0, 3, 10, 16], [7]),
+        ("(x: coeff) -> norm_sum(x, 1)", [0, 3, 10, 16], [12]),
+        ("(x: coeff) -> norm_squared(x)", [0, 3, 10, 16], [59]),
+        ("(x: coeff lazy) -> weight(x)", [0, 3, 17, 16], [2]),
     ],
 )
 def test_the_reference(text, values, expected):
     definition = Definition(text, {"k": [2, 2, 2, 5]})
     assert definition.evaluate(Ring(4, 17, 2, 2), [values]) == expected
+
+
+@pytest.mark.parametrize("m", [2 * 95232, 2 * 261888])
+def test_the_rounding_is_that_of_dilithium_py(m):
+    q = 8380417
+    for x in {(edge + step) % q for edge in range(0, q, m // 2) for step in (-1, 0, 1, 2)}:
+        assert rounding.decompose(x, m, q) == dilithium.decompose(x, m, q)
+        assert rounding.power2round(x, 13, q) << 13 == x - dilithium.reduce_mod_pm(x, 2**13)
+        for hint in 0, 1:
+            assert rounding.use_hint(hint, x, m, q) == dilithium.use_hint(hint, x, m, q)
+        for z in 1, m // 2, q - 1:
+            assert rounding.make_hint(z, x, m, q) == dilithium.make_hint(z, x, m, q)
 
 
 @pytest.mark.parametrize("layout", ["word", "packed"])

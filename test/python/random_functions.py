@@ -1,0 +1,166 @@
+"""Draws functions from the whole language, in small rings that have a transform."""
+
+import random
+
+from random_splittings import random_splitting
+
+NORMS = ("norm_max", "norm_sum", "norm_squared", "weight")
+
+
+class Drawer:
+    """Writes one function. Its arguments are declared as the body comes to need them."""
+
+    def __init__(self, rng, spec, *, chunk=0, maker=None):
+        self.rng, self.n, self.q = rng, spec["n"], spec["q"]
+        self.constants = list(spec.get("constants", ()))
+        self.chunk, self.maker = chunk, maker
+        self.bits = self.q.bit_length()
+        self.inverts = self.q >= 7
+        self.arguments, self.bindings = [], []
+        self.names = {}
+        self.transforms = 0 if chunk else rng.choice([0, 1, 2, 3])
+
+    def declare(self, kind, length=0):
+        name = "abcdefg"[len(self.arguments)]
+        local = self.chunk and kind.split()[-1] not in ("coeff", "ntt", "lazy")
+        local = local and "prepared" not in kind and self.rng.random() < 0.5
+        self.arguments.append(f"{name}: {kind}{' local' * local}{f'[{length}]' * (length > 0)}")
+        return name
+
+    def has_room(self, count=1):
+        """Two are kept back, for the first argument of each domain."""
+        return len(self.arguments) + count <= 5
+
+    def kind(self, domain):
+        rng, q = self.rng, self.q
+        weight = rng.choice(["", "", f", weight = {rng.randint(1, self.n)}"])
+        bound = rng.choice([1, q // 2, q, 2**15 - 1, 2**15, 2**31 - 1, rng.randint(1, 4 * q)])
+        kinds = [
+            *[domain] * 4,
+            f"{domain} {rng.choice(['words', 'lazy', 'words lazy'])}",
+            f"{domain} bits({rng.choice([1, self.bits, rng.randint(1, 32)])})",
+            f"signed({min(bound, 2**31 - 1)}{weight}){' ntt' * (domain == 'ntt')}",
+        ]
+        small = f"small({rng.choice([1, 2, 127, rng.randint(1, 127)])}{weight})"
+        return rng.choice(kinds + [small] * 2 * (domain == "coeff"))
+
+    def leaf(self, domain, length=0):
+        rng, known = self.rng, self.names.setdefault((domain, length), [])
+        if length and not self.has_room() and not known:
+            return f"[{', '.join(self.leaf(domain) for _ in range(length))}]"
+        if not known or (self.has_room() and rng.random() < 0.5):
+            known.append(self.declare(self.kind(domain), length))
+            if length:
+                self.names.setdefault((domain, 0), []).append(f"{known[-1]}[{length - 1}]")
+            return known[-1]
+        return rng.choice(known)
+
+    def may_transform(self):
+        self.transforms -= 1
+        return self.transforms >= 0
+
+    def step(self):
+        """An even divisor of q - 1."""
+        counts = [c for c in range(1, min(self.q, 300)) if (self.q - 1) // 2 % c == 0]
+        return self.rng.choice([2, *((self.q - 1) // count for count in counts)])
+
+    def map(self, domain, depth):
+        rng, d = self.rng, self.rng.randint(1, self.bits - 1)
+        name = rng.choice(["compress", "truncate", "power2round", "nonzero", "round", "bits"])
+        if name == "bits" and self.has_room():
+            y = self.declare(f"{domain} bits({rng.choice([d, rng.randint(1, d)])})")
+            return f"{rng.choice(['decompress', 'recentre', 'exceeds'])}({y}, {d})"
+        x = self.expression(domain, depth)
+        if name in ("nonzero", "bits"):
+            return f"nonzero({x})"
+        if name != "round":
+            return f"{name}({x}, {d})"
+        name = rng.choice(["high_bits", "low_bits", "make_hint", "use_hint"])
+        if name == "use_hint" and self.has_room():
+            return f"use_hint({self.declare(f'{domain} bits(1)')}, {x}, {self.step()})"
+        if name.endswith("hint"):
+            return f"make_hint({self.leaf(domain)}, {x}, {self.step()})"
+        return f"{name}({x}, {self.step()})"
+
+    def product(self, domain, depth):
+        rng = self.rng
+        length = rng.choice([0, 0, 1, 2, 3, 5 if domain == "ntt" else 2])
+        left = self.leaf(domain, length) if length else self.expression(domain, depth)
+        if self.maker and self.has_room():
+            right = self.declare(f"prepared({self.maker})", length)
+        elif self.constants and not length and rng.random() < 0.5:
+            right = rng.choice(self.constants)
+        else:
+            right = self.leaf(domain, length)
+        left, right = rng.sample([left, right], 2)
+        return f"dot({left}, {right})" if length else f"({left} * {right})"
+
+    def expression(self, domain, depth):
+        rng = self.rng
+        if depth == 0:
+            return self.leaf(domain)
+        form = rng.choice(
+            ["sum", "known", "product", "product", "map", "map", "inv", "let", "turn"]
+        )
+        depth = rng.randrange(depth) if rng.random() < 0.3 else depth - 1
+        if form == "product" and (domain == "ntt" or self.may_transform()):
+            return self.product(domain, depth)
+        if form == "inv" and domain == "ntt" and self.inverts:
+            return f"inv({self.expression(domain, depth)})"
+        if form in ("turn", "inv") and self.may_transform():
+            other, call = ("coeff", "ntt") if domain == "ntt" else ("ntt", "intt")
+            return f"{call}({self.expression(other, depth)})"
+        if form == "map":
+            return self.map(domain, depth)
+        left = self.expression(domain, depth)
+        if form == "let":
+            name = f"t{len(self.bindings)}"
+            self.bindings.append(f"{name} = {left}")
+            self.names.setdefault((domain, 0), []).append(name)
+            return f"({name} - {self.leaf(domain)})"
+        if form != "known":
+            return f"({left} {rng.choice('+-')} {self.expression(domain, rng.randint(0, depth))})"
+        number = rng.choice([0, 1, -1, 3, 256, self.q // 2, rng.randrange(2**31)])
+        term = rng.choice([f"* {number}", f"+ {number}", f"- each({number})"])
+        return f"({left} {rng.choice([term, *(f'+ {name}' for name in self.constants)])})"
+
+    def result(self):
+        rng = self.rng
+        words = ["words", "words lazy", "signed", "signed", f"bits({rng.randint(self.bits, 32)})"]
+        if rng.random() < 0.4:
+            return rng.choice(["", "", " as lazy"])
+        return f" as {rng.choice(words)}{' local' if self.chunk and rng.random() < 0.5 else ''}"
+
+    def function(self, *, prepares=False):
+        rng = self.rng
+        domain, depth = rng.choice(["coeff", "ntt"]), rng.choice([1, 2, 2, 3])
+        if prepares:
+            body = self.expression(domain, rng.choice([0, 0, 1])) + " as prepared"
+        elif self.maker:
+            body = self.product("ntt" if self.chunk else domain, depth - 1) + self.result()
+        elif rng.random() < 0.2:
+            operands = [self.expression(domain, depth - 1)]
+            operands += [self.leaf(domain, rng.randint(0, 3)) for _ in range(rng.randint(0, 2))]
+            body = f"{rng.choice(NORMS)}({', '.join(operands)})"
+        else:
+            body = self.expression(domain, depth) + self.result()
+        chunk = f"chunk({self.chunk}) " if self.chunk else ""
+        bindings = f"let {', '.join(self.bindings)} in " if self.bindings else ""
+        return f"{chunk}({', '.join(self.arguments)}) -> {bindings}{body}"
+
+
+def random_functions(seed):
+    spec = random_splitting(seed, largest=64) | {"self_test": False, "exports": ["f"]}
+    rng = random.Random(f"functions {seed}")
+    n, q = spec["n"], spec["q"]
+    if rng.random() < 0.3:
+        most = rng.choice([1, 5, q])
+        spec["constants"] = {"h": [rng.randint(-most, most) for _ in range(n)]}
+    # Whatever the steps are, these sizes hold whole blocks.
+    chunks = [n, *(size for size in (8, 16) if n % size == 0 and n.bit_count() == 1)]
+    chunk = rng.choice(chunks) if rng.random() < 0.2 else 0
+    maker = "key" if rng.random() < 0.2 else None
+    spec["functions"] = {"f": Drawer(rng, spec, chunk=chunk, maker=maker).function()}
+    if "prepared" in spec["functions"]["f"]:
+        spec["functions"]["key"] = Drawer(rng, spec).function(prepares=True)
+    return spec
