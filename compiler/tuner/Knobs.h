@@ -15,6 +15,8 @@ constexpr int64_t kPrologueBytes = 50;
 
 /// Without a budget, a kernel stays within this much flash for each byte of q.
 constexpr int64_t kFlashPerByteOfQ = 4000;
+/// A transform that one function runs once comes on top of the library's, and gets less.
+constexpr int64_t kStepFlashPerByteOfQ = 3000;
 /// Past that, a byte costs this many cycles: long transforms exceed it with tables alone.
 constexpr int64_t kCyclesPerExcessByte = 8;
 

@@ -325,7 +325,8 @@ std::pair<int64_t, int64_t> rank(const Trial &trial, const Aim &aim, int64_t q) 
   int64_t flash = trial.allFlash();
   if (aim.optimizeSize)
     return {flash, trial.cycles};
-  int64_t excess = std::max<int64_t>(0, flash - kFlashPerByteOfQ * std::max(2U, bytesOf(q)));
+  int64_t allowance = aim.runsOnce ? kStepFlashPerByteOfQ : kFlashPerByteOfQ;
+  int64_t excess = std::max<int64_t>(0, flash - allowance * std::max(2U, bytesOf(q)));
   return {(trial.cycles + kCyclesPerExcessByte * excess) * aim.bytesPerCycle + flash, flash};
 }
 

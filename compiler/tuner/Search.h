@@ -19,6 +19,8 @@ struct Aim {
   bool spendsFlash = false;
   /// A transform of a function's own, which it calls twice or more, and which may grow as much.
   bool runsTwice = false;
+  /// Such a transform that no function runs twice.
+  bool runsOnce = false;
   /// Also the fastest plan for each depth of the stack.
   bool spansStack = false;
 };

@@ -188,9 +188,11 @@ Aim aimOf(ntt::Kernel kernel) {
   if (!strategyApplies(aim.reduction, kernel.ring().getQ()))
     aim.reduction = "auto";
   auto callsIt = [&](func::CallOp call) { return call.getCallee() == kernel.function.getName(); };
-  if (kernel.transform && kernel.function.isPrivate() && aim.bytesPerCycle >= Aim().bytesPerCycle)
+  if (kernel.transform && kernel.function.isPrivate() && aim.bytesPerCycle >= Aim().bytesPerCycle) {
     for (auto caller : module.getOps<func::FuncOp>())
       aim.runsTwice |= llvm::count_if(caller.getOps<func::CallOp>(), callsIt) > 1;
+    aim.runsOnce = !aim.runsTwice;
+  }
   return aim;
 }
 
