@@ -183,8 +183,11 @@ def test_without_simavr_nttc_builds_and_says_what_it_cannot_do(tmp_path):
     assert "simavr is missing" in log
     (compiler,) = ROOT.glob("build/python/nttc/_compiler.*")
     shutil.copy(compiler, tmp_path / "python/nttc")
-    (tmp_path / "k.toml").write_text("n = 4\nq = 17\n")
+    (tmp_path / "k.toml").write_text("n = 4\nq = 40961\n")
     run(tmp_path / "bin/nttc", "build", "k.toml", "-o", "k", cwd=tmp_path)
+    run("make", "-C", tmp_path / "k/examples/square_c")
+    for line in "prove k.toml --elf k/examples/square_c/square.elf", "explore k.toml":
+        assert "ntt" in run(tmp_path / "bin/nttc", *line.split(), cwd=tmp_path)
     check = [tmp_path / "bin/nttc", "check", "k.toml"]
     result = subprocess.run(check, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert result.returncode == 2
