@@ -25,7 +25,8 @@ public:
     target.stage = nest.newStage();
     loop(target, max);
     if (closes && kernel.isInverse())
-      sweep("scale", View(target), target, kernel.write.getMax(), transform.inverseScale());
+      sweep("scale", View(target), target, kernel.write.getMax(),
+            mulMod(transform.inverseScale(), kernel.factor, q));
     else if (closes && max > kernel.write.getMax())
       sweep("reduce", View(target), target, kernel.write.getMax(), 1);
   }
