@@ -110,6 +110,8 @@ struct Function {
   Place place;
   /// The transforms that it takes from a scheme.
   NamedConstants constants;
+  /// Non-zero: it works in the ring of this degree, whose transform has the spec's last layers.
+  unsigned degree = 0;
 
   [[nodiscard]] bool returnsNumber() const { return result.kind == Storage::Kind::Number; }
   /// The symbol, without the prefix. A number is returned by an inline function of the plain name.

@@ -2,6 +2,7 @@
 
 #include "compiler/input/Words.h"
 #include "compiler/language/Calls.h"
+#include "compiler/language/Degree.h"
 #include "compiler/language/Rules.h"
 #include "compiler/language/Signature.h"
 #include "compiler/math/Modular.h"
@@ -20,12 +21,13 @@ constexpr unsigned kWidestBits = 32;
 
 class Parser {
 public:
-  Parser(const Scope &scope, std::vector<Token> tokens)
-      : scope(scope), cursor(scope, std::move(tokens)) {}
+  Parser(Scope outer, std::vector<Token> tokens)
+      : scope(std::move(outer)), cursor(scope, std::move(tokens)) {}
 
   llvm::Expected<Function> parse(llvm::StringRef name) {
     function.name = name.str();
     function.place = cursor.next().place;
+    parseDegree(scope, cursor, function);
     parseArguments(scope, cursor, function);
     for (auto [number, argument] : llvm::enumerate(function.arguments))
       names[argument.name] = operandOf(argument, number);
@@ -38,6 +40,7 @@ public:
       cursor.failExpecting("+, -, * or the end of the function");
     if (!cursor.failed())
       cursor.check(setBody(std::move(body), bodyPlace, resultPlace));
+    cursor.check(checkSmallerRing(function));
     if (cursor.failed())
       return cursor.error();
     function.text = cursor.text();
@@ -281,7 +284,7 @@ private:
     return cursor.failed() ? Operand() : checked(builtin.apply(scope, std::move(call)));
   }
 
-  const Scope &scope;
+  Scope scope;
   Cursor cursor;
   unsigned depth = 0;
   Function function;

@@ -16,6 +16,8 @@ struct Scope {
   bool transformsAreLazy = false;
   /// A lifted ring has no transform, so its products are of coefficients.
   bool isLifted = false;
+  /// Whether the transform's last layers are the transform of a smaller ring of the same kind.
+  bool hasSmallerRings = false;
 
   /// Names that stand wherever a number can.
   std::map<std::string, int64_t> numbers;

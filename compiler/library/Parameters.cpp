@@ -40,6 +40,10 @@ std::string describeNorm(const Function &function) {
                  kind == Expression::Kind::NormSum ? "magnitudes" : "squares", within);
 }
 
+unsigned degreeOf(const Spec &spec, const Function &function) {
+  return function.degree != 0 ? function.degree : spec.n;
+}
+
 } // namespace
 
 std::string describeResult(const Spec &spec, const Function &function) {
@@ -48,7 +52,8 @@ std::string describeResult(const Spec &spec, const Function &function) {
     return describeNorm(function);
   if (storage.kind == Kind::Prepared || (storage.kind == Kind::Poly && !storage.lazy))
     return "";
-  const unsigned whole = function.body.kind == Expression::Kind::DecodePair ? spec.n / 2 : spec.n;
+  const unsigned whole =
+      degreeOf(spec, function) / (function.body.kind == Expression::Kind::DecodePair ? 2 : 1);
   return describe(spec, storage, function.body.domain, storage.local ? function.chunk : whole,
                   -(spec.q - 1) / 2);
 }
@@ -57,8 +62,9 @@ std::string describeArgument(const Spec &spec, const Function &function, const A
   const Storage &storage = argument.storage;
   if (storage.kind == Kind::Poly && argument.length == 0)
     return "";
-  std::string text = describe(spec, storage, argument.domain,
-                              storage.local ? function.chunk : spec.n, -int64_t{storage.size});
+  std::string text =
+      describe(spec, storage, argument.domain,
+               storage.local ? function.chunk : degreeOf(spec, function), -int64_t{storage.size});
   return argument.length == 0 ? text : formatv("{0} in a row, each {1}", argument.length, text);
 }
 

@@ -1,5 +1,6 @@
 #include "compiler/ntt/Import.h"
 
+#include "compiler/math/Modular.h"
 #include "compiler/ntt/Passes.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -14,9 +15,7 @@ using Kind = Expression::Kind;
 class Importer {
 public:
   Importer(MLIRContext *context, const Spec &spec)
-      : spec(spec), builder(context), ring(RingAttr::get(context, spec.n, spec.q, spec.wrap)),
-        transform(transformOf(ring, {spec.root, spec.ways, spec.naturalOrder, spec.listedOrder})),
-        module(ModuleOp::create(locate(spec.placeOf("q")))) {
+      : spec(spec), builder(context), module(ModuleOp::create(locate(spec.placeOf("q")))) {
     (*module)->setAttr(kPrefixAttr, builder.getStringAttr(spec.name));
     (*module)->setAttr(kTemporaryAttr, TypeAttr::get(bufferType({}, spec.n)));
     if (spec.lift)
@@ -61,7 +60,9 @@ public:
 
   /// With `inPlaceCount`, the one argument has that many values and is also the result.
   void add(const Function &source, unsigned inPlaceCount = 0) {
-    unsigned results = source.body.kind == Kind::DecodePair ? spec.n / 2 : spec.n;
+    const unsigned n = source.degree != 0 ? source.degree : spec.n;
+    enterRing(n);
+    unsigned results = source.body.kind == Kind::DecodePair ? n / 2 : n;
     auto typeOf = [&](const Storage &storage, unsigned count, unsigned length) {
       return bufferType(storage, storage.local && source.chunk != 0 ? source.chunk : count,
                         std::max(1U, length));
@@ -72,7 +73,7 @@ public:
     unsigned firstArgument = types.size();
     for (const Argument &argument : source.arguments)
       types.push_back(
-          typeOf(argument.storage, inPlaceCount != 0 ? inPlaceCount : spec.n, argument.length));
+          typeOf(argument.storage, inPlaceCount != 0 ? inPlaceCount : n, argument.length));
     if (source.chunk != 0)
       types.push_back(builder.getIndexType());
 
@@ -118,6 +119,14 @@ private:
     SmallVector<StringRef> words;
     llvm::SplitString(text, words);
     return llvm::join(words, " ");
+  }
+
+  /// The spec's ring, or a smaller one with its last layers.
+  void enterRing(unsigned n) {
+    ring = RingAttr::get(builder.getContext(), n, spec.q, spec.wrap);
+    const int64_t root = n == spec.n ? spec.root : powMod(spec.root, spec.n / n, spec.q);
+    const std::vector<unsigned> ways = ArrayRef(spec.ways).drop_front(std::countr_zero(spec.n / n));
+    transform = transformOf(ring, {root, ways, spec.naturalOrder, spec.listedOrder});
   }
 
   [[nodiscard]] bool isLifted() const { return spec.scope().isLifted; }

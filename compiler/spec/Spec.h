@@ -120,6 +120,8 @@ struct Spec {
             .polysCanBeLazy = layout != Layout::Packed,
             .transformsAreLazy = storesLazily(),
             .isLifted = lift.has_value(),
+            .hasSmallerRings = !lift && std::has_single_bit(n) && listedOrder.empty() &&
+                               (wrap == Wrap::Negacyclic || wrap == Wrap::Cyclic),
             .polynomials = constants};
   }
 };

@@ -1,7 +1,7 @@
 """Passes lists of values to a kernel, as its definition says that they lie in memory."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nttc import layout
 from nttc.library import Library
@@ -166,4 +166,17 @@ def kernel_calls(library: Library) -> dict[str, KernelCall]:
     for name, given in library.definitions.items():
         if name not in definitions:
             definitions[name] = Definition(given.text, given.constants)
-    return {name: KernelCall(library, name, each) for name, each in definitions.items()}
+    return {
+        name: KernelCall(_in_degree(library, each.degree), name, each)
+        for name, each in definitions.items()
+    }
+
+
+def _in_degree(library: Library, degree: int) -> Library:
+    """The library as a function that opens with degree(d) sees it."""
+    if not degree:
+        return library
+    spec = library.spec
+    parts = spec.n // degree
+    root, layers = pow(spec.root, parts, spec.q), spec.layers - (parts.bit_length() - 1)
+    return replace(library, spec=replace(spec, n=degree, root=root, layers=layers))

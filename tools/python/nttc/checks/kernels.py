@@ -34,7 +34,8 @@ class KernelCheck:
     def __init__(self, checker: Checker, kernel: KernelCall) -> None:
         self.checker = checker
         self.kernel = kernel
-        self.spec = checker.library.spec
+        self.spec = kernel.library.spec
+        self.ring = self.spec.ring if kernel.definition.degree else checker.ring
         self.parameters = kernel.definition.parameters
         self.inputs = Inputs(kernel, checker.rng)
         alike = [
@@ -143,7 +144,7 @@ class KernelCheck:
         # The form is the compiler's own, so a factor is judged by the products that it gives.
         if definition.result.kind != "prepared":
             exact = definition.result.kind in ("signed", "number")
-            expected = definition.evaluate(self.checker.ring, meant)
+            expected = definition.evaluate(self.ring, meant)
             _compare(self.checker, name, actual, expected, case, exact=exact)
 
     def _prepare(self, parameter: Parameter, case: str) -> tuple[Polynomial, Polynomial]:

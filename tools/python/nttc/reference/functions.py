@@ -42,6 +42,7 @@ class Definition:
         self.body = function.body
         self.result = function.result
         self.chunk = function.chunk
+        self.degree = function.degree
         self.constants = constants or {}
         self.polynomials = polynomials or {}
 

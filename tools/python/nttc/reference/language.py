@@ -63,6 +63,8 @@ class Function:
     result: Storage
     chunk: int
     """How many values one call handles, or zero for all."""
+    degree: int
+    """That of its ring, or zero for the spec's."""
 
 
 def parse(text: str) -> Function:
@@ -82,6 +84,7 @@ class _Parser:
         self._named: dict[str, Expression] = {}
 
     def function(self) -> Function:
+        degree = self._size() if self._accept("degree") else 0
         chunk = self._size() if self._accept("chunk") else 0
         self._expect("(")
         parameters: list[Parameter] = []
@@ -100,7 +103,7 @@ class _Parser:
         if isinstance(body, Call) and body.function in NORMS:
             result = Storage("number")
         self._expect("")
-        return Function(tuple(parameters), body, result, chunk)
+        return Function(tuple(parameters), body, result, chunk, degree)
 
     def _take(self) -> str:
         if not self._tokens:
