@@ -69,10 +69,10 @@ void countBuffers(const Spec &spec, const Kernels &kernels, const Function &kern
     // The result can replace an argument.
     offered.bufferBytes += isNew || !isResult ? bytes : 0;
   };
+  const unsigned n = kernel.degree != 0 ? kernel.degree : spec.n;
   for (const Argument &argument : kernel.arguments)
-    add(argument.storage, spec.n, std::max(1U, argument.length), false);
-  add(kernel.result, kernel.body.kind == Expression::Kind::DecodePair ? spec.n / 2 : spec.n, 1,
-      true);
+    add(argument.storage, n, std::max(1U, argument.length), false);
+  add(kernel.result, kernel.body.kind == Expression::Kind::DecodePair ? n / 2 : n, 1, true);
 }
 
 /// Every function that `exports` may name, but for the inline ones.
@@ -155,6 +155,8 @@ KernelRequest requestKernels(const Spec &spec, const Library &library) {
       continue;
     request.schemeFunctions = library.scheme->kernels;
     request.runtimeFlashBytes = library.scheme->runtimeFlashBytes;
+    request.runs = library.scheme->runs;
+    request.fillsFlash = library.scheme->fillsFlash;
     request.runtimeStackBytes =
         std::max({request.runtimeStackBytes, each.stackBytes, each.stackBytesBesideKernels});
     for (const std::string &kernel : each.kernels)

@@ -41,6 +41,10 @@ struct SchemePlan {
   std::vector<PublicFunction> functions;
   /// What the runtime takes beside the kernels, for the functions that the spec exports.
   unsigned runtimeFlashBytes = 0;
+  /// About how often a call runs each kernel, if not once. Where flash is short, it goes to those.
+  std::map<std::string, unsigned> runs;
+  /// Whether it is too large to leave the application half of a small part, as libraries try to.
+  bool fillsFlash = false;
 
   /// Its other names for the linker and in public headers, which a spec's function may not take.
   /// A name that ends in `*` stands for all that begin so.

@@ -43,7 +43,8 @@ unsigned without(unsigned total, unsigned part) { return total - std::min(total,
 ntt::GoalAttr goalOf(MLIRContext *context, const Spec &spec, const KernelRequest &request,
                      std::optional<unsigned> flash) {
   // The application is left half of the part's flash, and an eighth whatever a budget allows.
-  unsigned room = flash ? spec.device.flashBytes / 8 * 7 : spec.device.flashBytes / 2;
+  unsigned room =
+      flash || request.fillsFlash ? spec.device.flashBytes / 8 * 7 : spec.device.flashBytes / 2;
   if (flash)
     flash = without(std::min(*flash, spec.device.flashBytes), request.runtimeFlashBytes);
   // A scheme has many kernels, and spends most of its time outside them.
@@ -85,6 +86,8 @@ OwningOpRef<ModuleOp> Compilation::import(const RunSettings &settings) {
   Builder builder(&context);
   for (auto function : llvm::make_early_inc_range(module->getOps<func::FuncOp>())) {
     std::string name = bareName(function);
+    if (auto runs = request.runs.find(name); runs != request.runs.end())
+      function->setAttr(tuner::kRunsAttr, builder.getI64IntegerAttr(runs->second));
     if (request.wanted && !request.wanted->contains(name))
       function.erase();
     else if (auto above = request.stackAbove.find(name); above != request.stackAbove.end())

@@ -34,6 +34,9 @@ struct KernelRequest {
   /// What a runtime takes of the budgets: its flash, and its deepest stack outside kernels.
   unsigned runtimeFlashBytes = 0;
   unsigned runtimeStackBytes = 0;
+  /// As in `SchemePlan`.
+  std::map<std::string, unsigned> runs;
+  bool fillsFlash = false;
 };
 
 llvm::Expected<Kernels> compileKernels(const Spec &spec, const KernelRequest &request);

@@ -19,6 +19,11 @@ unsigned stackAbove(Operation *function) {
   return bytes ? bytes.getInt() : 0;
 }
 
+int64_t runsOf(Operation *function) {
+  auto runs = function->getAttrOfType<IntegerAttr>(kRunsAttr);
+  return runs ? runs.getInt() : 1;
+}
+
 class Tuner {
 public:
   Tuner(ModuleOp module, const Options &options) : module(module), options(options) {
@@ -59,7 +64,7 @@ private:
     if (!options.reduction.empty())
       aim.reduction = options.reduction;
     entries.push_back({kernel, &benchFor(kernel, benches), aim, stackAbove(kernel.function)});
-    choices.push_back({{}, kernel.function.isPublic() ? 1 : 0});
+    choices.push_back({{}, kernel.function.isPublic() ? runsOf(kernel.function) : 0});
   }
 
   /// Functions that only call kernels have no plan, so they are counted once, with empty callees.
@@ -90,7 +95,7 @@ private:
           if (entry.kernel.function.getName() != call.getCallee())
             continue;
           entry.above = std::max(entry.above, above);
-          ++choice.runs;
+          choice.runs += runsOf(caller);
         }
       }
     }

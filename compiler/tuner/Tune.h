@@ -5,6 +5,9 @@
 
 namespace nttc::tuner {
 
+/// On a function that a runtime calls: how often, if not once.
+constexpr llvm::StringLiteral kRunsAttr = "nttc.runs";
+
 /// The trials so far, by a kernel's text. Kernels that are alike share them, across modules too.
 using Benches = std::map<std::string, std::unique_ptr<Bench>>;
 
