@@ -49,6 +49,12 @@ void Board::connectSerialPort() {
       this);
 }
 
+void Board::reset() {
+  avr_reset(&core.state());
+  unsent.clear();
+  portAccepts = stopped = false;
+}
+
 void Board::send(std::string_view bytes) {
   if (serialInput == nullptr && !usart)
     throw Fault("simavr has no serial port for " + core.part().name);

@@ -18,6 +18,8 @@ public:
 
   /// Shows bytes of flash in the data space, as an AVRxt does.
   void mapFlash(unsigned address, std::string_view bytes);
+  /// As the reset pin does. Flash stays, and what the serial port had not taken is lost.
+  void reset();
   void send(std::string_view bytes);
   /// Runs until the firmware halts, writes a byte to the serial port, or reaches `lastCycle`.
   void run(uint64_t lastCycle);

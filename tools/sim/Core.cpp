@@ -10,6 +10,7 @@ namespace nttc::sim {
 namespace {
 
 constexpr unsigned kAvrxtEepromEnd = 0x1600;
+constexpr unsigned kLargestPageBytes = 256;
 
 /// A core without peripherals, whose RAM fills the data space.
 avr_t *makeBareCore(const Part &part) {
@@ -52,12 +53,17 @@ Core::Core(Part part, std::string_view flash, bool peripherals) : description(st
     throw Fault("the firmware takes " + std::to_string(flash.size()) + " bytes of flash, and " +
                 description.name + " has " + std::to_string(avr->flashend + 1));
   std::ranges::copy(flash, avr->flash);
+  program.resize((flash.size() + 1) / 2);
+  decodeFlash(0, flash.size());
+  programsItself = core != nullptr;
+}
+
+void Core::decodeFlash(unsigned start, unsigned end) {
   auto wordAt = [&](size_t index) -> uint16_t {
-    return 2 * index < flash.size() ? avr->flash[2 * index] | (avr->flash[(2 * index) + 1] << 8)
-                                    : 0;
+    return index < program.size() ? avr->flash[2 * index] | (avr->flash[(2 * index) + 1] << 8) : 0;
   };
-  for (size_t index = 0; 2 * index < flash.size(); ++index)
-    program.push_back(decode(wordAt(index), wordAt(index + 1), description));
+  for (size_t index = start / 2; 2 * index < end && index < program.size(); ++index)
+    program[index] = decode(wordAt(index), wordAt(index + 1), description);
 }
 
 void Core::reset(unsigned failingAesBlock) {
@@ -71,7 +77,7 @@ const Instruction &Core::fetch() {
     throw Fault("a jump to " + hex(avr->pc) + ", outside the program");
   fetched = avr->pc;
   const Instruction &instruction = program[fetched / 2];
-  if (instruction.op == Op::Invalid)
+  if (instruction.op == Op::Invalid || (instruction.op == Op::Spm && !programsItself))
     throw Fault("opcode " + hex(avr->flash[fetched] | (avr->flash[fetched + 1] << 8)) +
                 " is not valid on " + description.name);
   return instruction;
@@ -129,6 +135,12 @@ void Core::execute(const Instruction &instruction, unsigned address) {
   avr->pc = avr_run_one(avr.get());
   avr->cycle += extraCycles(instruction, description.family, address < description.ramStart);
 
+  if (instruction.op == Op::Spm) {
+    // The instruction before the page may end in it.
+    const unsigned target = word(R_ZL) | (description.hasElpm ? avr->data[kRampz] << 16 : 0);
+    const unsigned page = target - (target % kLargestPageBytes);
+    decodeFlash(std::max(page, 2U) - 2, page + kLargestPageBytes);
+  }
   // simavr 1.6 takes some forms of adiw and sbiw for two words when it skips them.
   if (instruction.isSkip() && avr->pc == fetched + 6 && (fetched / 2) + 1 < program.size() &&
       program[(fetched / 2) + 1].op == Op::Adiw) {

@@ -42,6 +42,7 @@ private:
     void operator()(avr_t *avr) const;
   };
 
+  void decodeFlash(unsigned start, unsigned end);
   void guardDataAccess(const Instruction &instruction, unsigned address) const;
   void accessAesUnit(const Instruction &instruction, unsigned address);
 
@@ -50,6 +51,8 @@ private:
   std::vector<Instruction> program;
   AesUnit aes;
   unsigned fetched = 0;
+  /// Whether `spm` works, which it does in simavr's own models.
+  bool programsItself = false;
 };
 
 std::string hex(unsigned value);

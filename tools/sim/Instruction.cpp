@@ -112,6 +112,8 @@ Instruction decodeWithoutOperands(unsigned word, const Part &part) {
     return {.op = Op::Sleep};
   case 0x95a8: // wdr
     return {.op = Op::Nop};
+  case 0x95e8:
+    return {.op = Op::Spm};
   case 0x95c8:
     return registers(Op::Lpm, 0, kZ);
   case 0x95d8:

@@ -7,7 +7,7 @@ namespace nttc::sim {
 
 // clang-format off
 enum class Op : uint8_t {
-  Invalid, Nop, Sleep,
+  Invalid, Nop, Sleep, Spm,
   Mov, Movw, Ldi, Swap, Bst, Bld, SetFlag,
   Add, Adc, Sub, Sbc, Cp, Cpc, Neg, Inc, Dec, Adiw, Mul,
   And, Or, Eor, Com, Asr, Lsr, Ror,

@@ -87,6 +87,7 @@ PYBIND11_MODULE(_simulator, module) {
   py::class_<Board>(module, "Board")
       .def(py::init<Part, std::string_view, unsigned, unsigned>())
       .def("map_flash", &Board::mapFlash)
+      .def("reset", &Board::reset)
       .def("send", &Board::send)
       .def("run", &Board::run)
       .def_property_readonly("halted", &Board::halted)

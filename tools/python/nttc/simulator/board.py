@@ -49,6 +49,10 @@ class Board:
     def read(self, symbol: str, length: int) -> bytes:
         return self._board.data[self._image.symbols[symbol] :][:length]
 
+    def reset(self) -> None:
+        """As the reset pin does. Flash stays, and queued bytes are lost."""
+        self._board.reset()
+
     def send(self, data: bytes) -> None:
         """Queues bytes for the first serial port, which takes them at its own rate."""
         try:
