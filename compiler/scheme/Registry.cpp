@@ -1,4 +1,6 @@
 // The one place outside its folder where a scheme is named.
+#include "compiler/scheme/falcon/Falcon.h"
+#include "compiler/scheme/ml-dsa/MlDsa.h"
 #include "compiler/scheme/ml-kem/MlKem.h"
 #include "compiler/scheme/ring-lwe/RingLwe.h"
 
@@ -8,6 +10,8 @@ llvm::ArrayRef<SchemeFamily> allSchemes() {
   static const std::vector<SchemeFamily> kSchemes{
       ringLweFamily(),
       mlKemFamily(),
+      mlDsaFamily(),
+      falconFamily(),
   };
   return kSchemes;
 }

@@ -21,7 +21,7 @@ enum { SHA3_SUFFIX = 0x06, SHAKE_SUFFIX = 0x1f };
 
 /* The assembly knows this layout. */
 typedef struct {
-  /* Bit-interleaved, and five bytes for the permutation's own use. */
+  /* In the assembly's own order, and five bytes for the permutation's own use. */
   uint8_t state[KECCAK_STATE_BYTES + 5];
   /* Each permutation lowers this to its own lowest stack pointer, since it leaves a copy of the
      state on the stack. Set it to UINT16_MAX first, and wipe down to it in the end. */

@@ -23,7 +23,7 @@ def examples(page):
 
 def compile_spec(text, folder):
     keys = tomllib.loads(text)
-    is_fragment = "n" not in keys and "ml-kem" not in keys.get("scheme", {}).get("kind", "")
+    is_fragment = "n" not in keys and keys.get("scheme", {}).get("kind", "ring-lwe") == "ring-lwe"
     nttc.compile(keys, {"n": 256, "q": 7681} if is_fragment else {})
     if file_name := re.match(r"# (\S+\.toml)\n", text):
         (folder / file_name[1]).write_text(text)

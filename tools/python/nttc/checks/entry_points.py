@@ -81,8 +81,10 @@ def _judge_status(
         checker.expect(function, holds, f"{otherwise} {case}".rstrip())
 
 
-def check_stack_guard(checker: Checker, function: str, run: Callable[[Call], Outcome]) -> None:
-    """`run` calls `function` on valid input, which here lies outside the RAM."""
+def check_stack_guard(
+    checker: Checker, function: str, run: Callable[[Call], Outcome], status: int = 0
+) -> None:
+    """`run` calls `function` on input that gives `status`, and here lies outside the RAM."""
     firmware, device = checker.firmware, checker.library.spec.device
     needed = checker.deepest_stack.get(function)
     stated = checker.macros.get(checker.stack_macro(function) or "")
@@ -112,7 +114,8 @@ def check_stack_guard(checker: Checker, function: str, run: Callable[[Call], Out
 
     facts = checker.library.facts
     buffer_bytes = sum(
-        facts[f"{each}_bytes"] for each in ("public_key", "secret_key", "ciphertext")
+        facts.get(f"{each}_bytes", 0)
+        for each in ("public_key", "secret_key", "ciphertext", "signature")
     )
     if floor + stated + 2 * _HEAP_BYTES + buffer_bytes > pointer_at:
         checker.note(f"The address space has no room to try the stack guard of {function}.")
@@ -133,4 +136,4 @@ def check_stack_guard(checker: Checker, function: str, run: Callable[[Call], Out
         checker.expect(function, not refused.callbacks, f"it calls back {case}")
     # An RTOS keeps a task's stack inside the heap.
     inside_heap = run(with_room(stated, pointer_at))
-    judge(checker, function, inside_heap, None, "", "with the stack that the header states")
+    _judge_status(checker, function, inside_heap, status, "with the stack that the header states")

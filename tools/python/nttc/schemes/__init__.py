@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 _FOLDERS = {
     "ring_lwe": ("ring-lwe",),
     "ml_kem": ("ml-kem-512", "ml-kem-768", "ml-kem-1024"),
+    "ml_dsa": ("ml-dsa-44", "ml-dsa-65", "ml-dsa-87"),
+    "falcon": ("falcon-512", "falcon-1024"),
 }
 
 

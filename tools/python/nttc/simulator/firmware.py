@@ -81,9 +81,9 @@ class Firmware:
         flags = ["-nostartfiles", "-Wl,--gc-sections", f"-Wl,--entry={symbols[0]}", *roots]
         return Image(self._link_again(flags), with_symbols=False).flash_bytes
 
-    def with_symbol(self, symbol: str, address: int) -> "Firmware":
+    def with_symbol(self, symbol: str, address: int, flags: Sequence[str] = ()) -> "Firmware":
         """The same objects, linked with one more symbol, at an address in RAM."""
-        flags = [*self._link_flags, f"-Wl,--defsym={symbol}={RAM_OFFSET + address:#x}"]
+        flags = [*self._link_flags, *flags, f"-Wl,--defsym={symbol}={RAM_OFFSET + address:#x}"]
         return Firmware(self._link_again(flags), self.device.name)
 
     def without(self, symbol: str) -> "Firmware":

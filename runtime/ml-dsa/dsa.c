@@ -1,0 +1,119 @@
+/* ML-DSA.Verify (FIPS 204, algorithms 3 and 8). */
+
+#include "nttc_name_dsa.h"
+
+#include <string.h>
+
+enum { W1_CHUNK_BYTES = DSA_HINT_CHUNK / 8 * DSA_W1_BITS };
+
+/* Starts the commitment with mu = H(tr, 0, the length of ctx, ctx, m). The buffer holds tr. */
+SEPARATE(nttc_name_dsa_hash_message)
+static void hash_message(nttc_name_sig_request *request, nttc_name_sig_hash *hash,
+                         nttc_name_sponge *commitment) {
+  nttc_name_keccak_start(&hash->sponge, SHAKE256_RATE);
+  nttc_name_keccak_absorb(&hash->sponge, hash->bytes, DSA_HASH_BYTES);
+  hash->bytes[0] = 0;
+  hash->bytes[1] = request->ctx_length;
+  nttc_name_keccak_absorb(&hash->sponge, hash->bytes, 2);
+  nttc_name_keccak_absorb(&hash->sponge, request->ctx, request->ctx_length);
+  nttc_name_sig_absorb(request, hash, &request->m, 0, request->m_length);
+  nttc_name_keccak_finish(&hash->sponge, SHAKE_SUFFIX);
+  nttc_name_keccak_squeeze(&hash->sponge, hash->bytes, DSA_HASH_BYTES);
+
+  nttc_name_keccak_start(commitment, SHAKE256_RATE);
+  nttc_name_keccak_absorb(commitment, hash->bytes, DSA_HASH_BYTES);
+}
+
+SEPARATE(nttc_name_dsa_hint_byte)
+static uint8_t hint_byte(nttc_name_dsa_job *job, uint8_t index) {
+  uint8_t byte;
+  nttc_name_sig_read(job->request, &job->request->sig, DSA_HINTS_AT + index, &byte, 1);
+  return byte;
+}
+
+/* One row of HintBitUnpack (algorithm 21), with its checks. */
+SEPARATE(nttc_name_dsa_unpack_hints)
+static bool unpack_hints(nttc_name_dsa_job *job) {
+  uint8_t *hints = job->as.rounding.hints;
+  memset(hints, 0, sizeof job->as.rounding.hints);
+  const uint8_t end = hint_byte(job, DSA_OMEGA + job->row);
+  if (end < job->hints_used || end > DSA_OMEGA)
+    return false;
+  for (int16_t previous = -1; job->hints_used < end; ++job->hints_used) {
+    const uint8_t place = hint_byte(job, job->hints_used);
+    if (place <= previous)
+      return false;
+    previous = place;
+    hints[place / 8] |= (uint8_t)(1 << place % 8);
+  }
+  if (job->row == DSA_K - 1)
+    for (uint8_t unused = end; unused < DSA_OMEGA; ++unused)
+      if (hint_byte(job, unused) != 0)
+        return false;
+  return true;
+}
+
+/* Absorbs the row of w1 that the hints give. */
+SEPARATE(nttc_name_dsa_commit_to_row)
+static bool commit_to_row(nttc_name_dsa_job *job) {
+  if (!unpack_hints(job) || job->request->failed)
+    return false;
+  nttcHook();
+  nttc_name_dsa_intt(job->as.rounding.w, job->as.rounding.w);
+  nttcHook();
+  for (uint8_t chunk = 0; chunk < NTTC_NAME_N / DSA_HINT_CHUNK; ++chunk) {
+    nttc_name_dsa_use_hints(job->as.rounding.bytes, job->as.rounding.w, job->as.rounding.hints,
+                            chunk);
+    nttc_name_keccak_absorb(&job->commitment, job->as.rounding.bytes, W1_CHUNK_BYTES);
+  }
+  return true;
+}
+
+SEPARATE(nttc_name_dsa_compare_commitments)
+static int8_t compare_commitments(nttc_name_dsa_job *job) {
+  uint8_t *computed = job->as.rounding.bytes;
+  uint8_t *given = (uint8_t *)job->as.rounding.w;
+  nttc_name_keccak_finish(&job->commitment, SHAKE_SUFFIX);
+  nttc_name_keccak_squeeze(&job->commitment, computed, DSA_COMMITMENT_BYTES);
+  nttc_name_sig_read(job->request, &job->request->sig, 0, given, DSA_COMMITMENT_BYTES);
+  return memcmp(computed, given, DSA_COMMITMENT_BYTES) == 0 ? 0 : NTTC_NAME_ERROR_INVALID_SIGNATURE;
+}
+
+/* The function `name`, where `find_tr` leaves the key's hash in the buffer. It is a macro so that
+   the deepest calls are one frame shallower, which is what a part with 2 KB needs. */
+#define DEFINE_VERIFY(name, find_tr, sum_row)                                                      \
+  SEPARATE(name)                                                                                   \
+  int8_t name(nttc_name_sig_request *request) {                                                    \
+    nttc_name_dsa_job job;                                                                         \
+    job.request = request;                                                                         \
+    if (request->sig_length != NTTC_NAME_SIGNATUREBYTES || !nttc_name_dsa_take_z(&job))            \
+      return NTTC_NAME_ERROR_INVALID_SIGNATURE;                                                    \
+    find_tr(request, &job.as.summing.hash);                                                        \
+    hash_message(request, &job.as.summing.hash, &job.commitment);                                  \
+    job.hints_used = 0;                                                                            \
+    for (job.row = 0; job.row < DSA_K; ++job.row) {                                                \
+      sum_row(&job);                                                                               \
+      if (!commit_to_row(&job))                                                                    \
+        return NTTC_NAME_ERROR_INVALID_SIGNATURE;                                                  \
+    }                                                                                              \
+    return compare_commitments(&job);                                                              \
+  }
+
+#if SIG_TAKES_KEYS
+SEPARATE(nttc_name_dsa_hash_key)
+static void hash_key(nttc_name_sig_request *request, nttc_name_sig_hash *hash) {
+  nttc_name_keccak_start(&hash->sponge, SHAKE256_RATE);
+  nttc_name_sig_absorb(request, hash, &request->pk, 0, NTTC_NAME_PUBLICKEYBYTES);
+  nttc_name_keccak_finish(&hash->sponge, SHAKE_SUFFIX);
+  nttc_name_keccak_squeeze(&hash->sponge, hash->bytes, DSA_HASH_BYTES);
+}
+
+DEFINE_VERIFY(nttc_name_sig_verify, hash_key, nttc_name_dsa_sum_row)
+#endif
+
+#if SIG_PINS_A_KEY
+#define READ_PINNED_TR(request, hash)                                                              \
+  nttc_name_dsa_pinned_read((hash)->bytes, 0, DSA_HASH_BYTES / 8)
+
+DEFINE_VERIFY(nttc_name_sig_verify_pinned, READ_PINNED_TR, nttc_name_dsa_sum_pinned_row)
+#endif

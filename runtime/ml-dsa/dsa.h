@@ -1,0 +1,98 @@
+/* Verification in ML-DSA (FIPS 204), which makes w' = A z - 2^13 c t1 one row at a time. */
+#ifndef NTTC_NAME_DSA_H
+#define NTTC_NAME_DSA_H
+
+#include "nttc_name_sig.h"
+
+enum {
+  /* A key is rho and t1. A signature is the commitment, z and the hints. */
+  DSA_RHO_BYTES = 32,
+  DSA_T1_BITS = 10,
+  DSA_T1_BYTES = NTTC_NAME_N / 8 * DSA_T1_BITS,
+  DSA_Z_BYTES = NTTC_NAME_N / 8 * DSA_Z_BITS,
+  DSA_HINTS_AT = DSA_COMMITMENT_BYTES + DSA_L * DSA_Z_BYTES,
+  DSA_HASH_BYTES = 64,
+
+  /* Transforms are held at three bytes a value. */
+  DSA_VALUE_BYTES = 3,
+  DSA_POLY_BYTES = NTTC_NAME_N * DSA_VALUE_BYTES,
+  DSA_CHUNK_BYTES = DSA_CHUNK * DSA_VALUE_BYTES,
+  DSA_CHUNKS = NTTC_NAME_N / DSA_CHUNK,
+  DSA_QUARTER = NTTC_NAME_N / 4,
+  DSA_QUARTER_BYTES = DSA_QUARTER * DSA_VALUE_BYTES,
+
+  /* A pinned key is tr, then for each row and each piece of it the values of A and NTT(256 t1). */
+  DSA_PIECE_BYTES = DSA_PIECE * DSA_VALUE_BYTES,
+  DSA_PIECES = NTTC_NAME_N / DSA_PIECE,
+  DSA_STRIPE_BYTES = (DSA_L + 1) * DSA_PIECE_BYTES,
+};
+
+typedef struct {
+  nttc_name_sig_request *request;
+  uint8_t row;
+  uint8_t hints_used;
+  /* Takes mu, and then each row of w1. */
+  nttc_name_sponge commitment;
+  union {
+    /* While a row is summed. */
+    struct {
+#if DSA_IN_QUARTERS
+      uint8_t sum[DSA_POLY_BYTES];
+      uint8_t quarter[DSA_QUARTER_BYTES];
+#else
+      nttc_name_coeff sum[NTTC_NAME_N];
+#endif
+      nttc_name_sig_hash hash;
+    } summing;
+#if DSA_IN_QUARTERS
+    /* While a quarter is transformed, which takes the hash's buffer too. */
+    struct {
+      uint8_t sum[DSA_POLY_BYTES];
+      nttc_name_coeff values[DSA_QUARTER];
+    } transforming;
+#endif
+    /* Once the row is complete. */
+    struct {
+      nttc_name_coeff w[NTTC_NAME_N];
+      uint8_t hints[NTTC_NAME_N / 8];
+      uint8_t bytes[DSA_HASH_BYTES];
+    } rounding;
+  } as;
+#if !DSA_IN_QUARTERS
+  /* The transforms of z, then that of -32 c. */
+  uint8_t kept[DSA_L + 1][DSA_POLY_BYTES];
+#elif DSA_KEPT_POLYS != 0
+  uint8_t kept[DSA_KEPT_POLYS][DSA_POLY_BYTES];
+#endif
+} nttc_name_dsa_job;
+
+static inline __attribute__((always_inline)) uint16_t dsa_z_at(uint8_t column) {
+  return DSA_COMMITMENT_BYTES + (uint16_t)column * DSA_Z_BYTES;
+}
+
+static inline __attribute__((always_inline)) uint16_t dsa_t1_at(uint8_t row) {
+  return DSA_RHO_BYTES + (uint16_t)row * DSA_T1_BYTES;
+}
+
+static inline __attribute__((always_inline)) uint16_t dsa_stripes_at(uint8_t row) {
+  return DSA_HASH_BYTES + (uint16_t)row * (DSA_PIECES * DSA_STRIPE_BYTES);
+}
+
+/* Whether z is short enough. Where RAM is plentiful, this also keeps the transforms. */
+bool nttc_name_dsa_take_z(nttc_name_dsa_job *job);
+
+/* Each leaves the transform of row `job->row` of w', less a constant factor, in `as.rounding.w`.
+   They take the rows in order. */
+void nttc_name_dsa_sum_row(nttc_name_dsa_job *job);
+void nttc_name_dsa_sum_pinned_row(nttc_name_dsa_job *job);
+
+/* These use `as.summing.hash`. -32 times SampleInBall, of the signature's commitment: */
+void nttc_name_dsa_sample_challenge(nttc_name_dsa_job *job, int8_t *c);
+/* RejNTTPoly, for an entry in `job->row` of A. Each next chunk is left in the buffer. */
+void nttc_name_dsa_start_entry(nttc_name_dsa_job *job, uint8_t column);
+void nttc_name_dsa_next_chunk(nttc_name_sig_hash *hash);
+
+/* In flash. */
+void nttc_name_dsa_pinned_read(uint8_t *buffer, uint16_t offset, uint8_t lanes);
+
+#endif

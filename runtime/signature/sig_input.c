@@ -1,0 +1,33 @@
+#include "nttc_name_sig.h"
+
+#include <string.h>
+
+SEPARATE(nttc_name_sig_from_memory)
+int nttc_name_sig_from_memory(void *address, uint32_t offset, uint8_t *buffer, uint8_t length) {
+  memcpy(buffer, (const uint8_t *)address + (size_t)offset, length);
+  return 0;
+}
+
+SEPARATE(nttc_name_sig_read)
+void nttc_name_sig_read(nttc_name_sig_request *request, const nttc_name_sig_input *input,
+                        uint32_t offset, uint8_t *buffer, uint8_t length) {
+  if (request->failed || input->read(input->context, offset, buffer, length) != 0) {
+    request->failed = true;
+    memset(buffer, 0, length);
+  }
+}
+
+SEPARATE(nttc_name_sig_absorb)
+void nttc_name_sig_absorb(nttc_name_sig_request *request, nttc_name_sig_hash *hash,
+                          const nttc_name_sig_input *input, uint8_t offset, uint32_t length) {
+  for (uint32_t next = offset; length != 0 && !request->failed;) {
+    /* It ends with a lane, where the sponge is fastest. */
+    uint8_t count = SIG_BUFFER_BYTES - hash->sponge.position % KECCAK_LANE_BYTES;
+    if (length < count)
+      count = (uint8_t)length;
+    nttc_name_sig_read(request, input, next, hash->bytes, count);
+    next += count;
+    length -= count;
+    nttc_name_keccak_absorb(&hash->sponge, hash->bytes, count);
+  }
+}

@@ -1,0 +1,1 @@
+"""Falcon, round 3."""

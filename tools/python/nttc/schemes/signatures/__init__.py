@@ -1,0 +1,1 @@
+"""What the checks of ML-DSA and Falcon share."""

@@ -1,0 +1,154 @@
+"""Verification in the simulator, from memory or from sources that watch how they are used."""
+
+import functools
+import re
+import struct
+from dataclasses import dataclass
+from typing import Any
+
+from nttc.checks.entry_points import Call, Outcome, public
+from nttc.library import Library
+from nttc.schemes.signatures.case import LANE_BYTES, Case
+from nttc.simulator import U32, Argument, Buffer, Firmware
+
+FUNCTIONS = ("verify", "verify_stream", "verify_pinned", "verify_pinned_stream")
+
+_SOURCE = """
+#include "{name}.h"
+#include <string.h>
+
+typedef struct {{
+  uint16_t calls;
+  uint16_t failing_call;
+  int error;
+  uint8_t misused;
+  uint32_t m_read, m_length;
+  /* A long message repeats what is stored of it. */
+  uint16_t m_place, m_stored;
+  uint16_t sig_length, pk_length;
+  /* The source of each of the first calls, as a letter. */
+  char log[{log}];
+  /* The signature, the key, then the message. */
+  uint8_t bytes[];
+}} nttc_sources;
+
+static inline __attribute__((always_inline)) int nttc_fails(nttc_sources *all, char letter) {{
+  if (all->calls < sizeof all->log)
+    all->log[all->calls] = letter;
+  return ++all->calls == all->failing_call;
+}}
+
+#define NTTC_SOURCE(name, letter, start, stored)                                   \\
+  int name(void *context, uint32_t offset, uint8_t *buffer, uint8_t length) {{      \\
+    nttc_sources *all = context;                                                   \\
+    if (nttc_fails(all, letter))                                                   \\
+      return all->error;                                                           \\
+    if (length == 0 || offset > stored || length > stored - (uint16_t)offset)      \\
+      return all->misused = 1;                                                     \\
+    memcpy(buffer, all->bytes + start + (uint16_t)offset, length);                 \\
+    return 0;                                                                      \\
+  }}
+NTTC_SOURCE(nttc_read_sig, 's', 0, all->sig_length)
+NTTC_SOURCE(nttc_read_pk, 'k', all->sig_length, all->pk_length)
+
+int nttc_read_m(void *context, uint32_t offset, uint8_t *buffer, uint8_t length) {{
+  nttc_sources *all = context;
+  if (nttc_fails(all, 'm'))
+    return all->error;
+  if (length == 0 || offset != all->m_read || length > all->m_length - offset)
+    return all->misused = 1;
+  all->m_read += length;
+  while (length-- != 0) {{
+    *buffer++ = all->bytes[all->sig_length + all->pk_length + all->m_place];
+    if (++all->m_place == all->m_stored)
+      all->m_place = 0;
+  }}
+  return 0;
+}}
+
+/* Linked in place of the sponge's squeeze, it replaces the lanes of `Case.replaced`. */
+extern struct {{
+  uint16_t next, count;
+  uint8_t lanes[][2][8];
+}} nttc_replaced __attribute__((weak));
+void __real_{squeeze}(void *sponge, uint8_t *output, uint16_t length) __attribute__((weak));
+
+__attribute__((used)) void __wrap_{squeeze}(void *sponge, uint8_t *output, uint16_t length) {{
+  __real_{squeeze}(sponge, output, length);
+  for (; length >= 8 && nttc_replaced.next < nttc_replaced.count; length -= 8, output += 8)
+    if (memcmp(output, nttc_replaced.lanes[nttc_replaced.next][0], 8) == 0)
+      memcpy(output, nttc_replaced.lanes[nttc_replaced.next++][1], 8);
+}}
+"""
+_LOG_BYTES = 512
+_HEAD = struct.Struct(f"<2HhB2I4H{_LOG_BYTES}s")
+_REPLACED_BYTES = 6000
+
+
+def _squeeze_symbol(library: Library) -> str:
+    header = library.files.get(f"src/{library.name}_keccak.h", "")
+    prefix = re.search(r"define KECCAK_SYMBOL\(name\) (\w+)", header)
+    return f"{prefix[1] if prefix else ''}squeeze"
+
+
+def source(library: Library) -> str:
+    """C to link with the library."""
+    return _SOURCE.format(name=library.name, squeeze=_squeeze_symbol(library), log=_LOG_BYTES)
+
+
+@dataclass(frozen=True)
+class Verdict(Outcome):
+    misused: bool = False
+    """Whether a source was asked for no bytes, for some past its end, or for m out of order."""
+    log: str = ""
+    """A letter for each of the first calls of a source: s, k or m."""
+
+    @property
+    def status(self) -> int:
+        return self.result.value
+
+
+@dataclass(frozen=True)
+class Device:
+    library: Library
+    firmware: Firmware
+    call: Call
+    """Also takes `firmware` and `statics`, for a case that replaces a hash."""
+
+    def verify(
+        self, function: str, case: Case, failing_call: int = 0, error: int = 1, m_length: int = -1
+    ) -> Verdict:
+        """Call number `failing_call` of the sources, counted from 1, returns `error`. A stream
+        repeats the message up to `m_length`."""
+        pinned, options = "pinned" in function, self._replacing(case)
+        ctx: list[Argument] = [public(case.ctx) if case.ctx else 0, len(case.ctx)]
+        if not function.endswith("_stream"):
+            given = [public(case.sig), len(case.sig), public(case.m), len(case.m), *ctx]
+            key = [] if pinned else [public(case.pk)]
+            return Verdict((), self.call(function, *given, *key, **options))
+
+        m_length = len(case.m) if m_length < 0 else m_length
+        lengths = m_length, 0, len(case.m), len(case.sig), len(case.pk)
+        head = _HEAD.pack(0, failing_call, error, 0, 0, *lengths, b"")
+        sources = Buffer(head + case.sig + case.pk + case.m, external=True)
+        firmware = options.get("firmware", self.firmware)
+        sig, m, pk = (firmware.function(f"nttc_read_{name}") for name in ("sig", "m", "pk"))
+        given = [sig, len(case.sig), m, U32(m_length), *ctx, *([] if pinned else [pk]), sources]
+        result = self.call(function, *given, **options)
+        calls, _, _, misused, *_, log = _HEAD.unpack_from(sources.data)
+        return Verdict((), result, calls, misused=bool(misused), log=log[:calls].decode())
+
+    def _replacing(self, case: Case) -> dict[str, Any]:
+        old, new = case.replaced
+        if not old:
+            return {}
+        places = range(0, len(old), LANE_BYTES)
+        lanes = b"".join(old[at : at + LANE_BYTES] + new[at : at + LANE_BYTES] for at in places)
+        table = struct.pack("<2H", 0, len(places)) + lanes
+        return {"firmware": self._wrapped, "statics": {"nttc_replaced": table}}
+
+    @functools.cached_property
+    def _wrapped(self) -> Firmware:
+        address = self.firmware.device.ram_start + self.firmware.largest_ram_bytes - _REPLACED_BYTES
+        wrap = f"-Wl,--wrap={_squeeze_symbol(self.library)}"
+        return self.firmware.with_symbol("nttc_replaced", address, [wrap])
