@@ -18,11 +18,14 @@ Num within(Num x, Interval range) {
 }
 
 Num compress(Num x, unsigned bits, int64_t q) {
+  if (auto step = static_cast<uint64_t>(q >> bits); llvm::isPowerOf2_64(q))
+    return ((x + static_cast<Int>(step / 2)) >> std::countr_zero(step)).low(bits);
   if (bits == 1)
-    return within(x, {ceilDiv(q, 4), 3 * q / 4});
-  // x 2^d / q lies at least 1 / 2q from a tie, and rounding the factor errs by less than that.
+    return within(x, {ceilDiv(q, 4), ceilDiv(3 * q, 4) - 1});
+  // x 2^d / q lies at least 1 / 2q from a tie, and rounding the factor errs by less than that. For
+  // an even q it may be a tie, or else is 1 / q from one, so the factor is rounded up.
   unsigned precision = 8 * bytesOf(static_cast<Int>(q) * q);
-  Int factor = (powerOfTwo(precision + bits) + q / 2) / q;
+  Int factor = (powerOfTwo(precision + bits) + (q % 2 == 0 ? q - 1 : q / 2)) / q;
   return ((x * factor + powerOfTwo(precision - 1)) >> precision).low(bits);
 }
 
