@@ -3,6 +3,9 @@
 namespace nttc::tuner {
 namespace {
 
+/// What a search keeps after each kernel, beside the sets that hold a best selection.
+constexpr size_t kMostPartialSelections = 30000;
+
 using Shared = std::map<std::string, int64_t>;
 
 int64_t flashOf(const Shared &shared) {
@@ -20,7 +23,7 @@ struct Partial {
   const Partial *before = nullptr;
 };
 
-/// Only selections that hold the same shared pieces have the same future, and can be compared.
+/// Only selections that hold the same pieces for later kernels to share can be compared.
 using Fronts = std::map<Shared, std::vector<Partial>>;
 
 std::vector<Partial> overallFront(const Fronts &fronts) {
@@ -41,13 +44,40 @@ void dropHopeless(Fronts &fronts) {
   std::erase_if(fronts, [](const auto &entry) { return entry.second.empty(); });
 }
 
-Fronts extend(const Fronts &fronts, const Choices &kernel) {
+/// With several primes the sets of shared pieces multiply. Then those go that are furthest from
+/// the best selections so far.
+void dropExcess(Fronts &fronts) {
+  std::vector<Partial> best = overallFront(fronts);
+  std::vector<std::pair<int64_t, Fronts::iterator>> ranked;
+  for (auto entry = fronts.begin(); entry != fronts.end(); ++entry) {
+    int64_t lag = std::numeric_limits<int64_t>::max();
+    for (const Partial &partial : entry->second) {
+      auto rival = std::ranges::lower_bound(best, partial.cycles, std::greater(), &Partial::cycles);
+      lag = std::min(lag, partial.flash - rival->flash);
+    }
+    ranked.emplace_back(lag, entry);
+  }
+  std::ranges::stable_sort(ranked, {}, [](const auto &each) { return each.first; });
+  size_t kept = 0;
+  for (auto [lag, entry] : ranked) {
+    kept += entry->second.size();
+    if (lag > 0 && kept > kMostPartialSelections)
+      fronts.erase(entry);
+  }
+}
+
+Fronts extend(const Fronts &fronts, const Choices &kernel, llvm::ArrayRef<Choices> later) {
+  Shared wanted;
+  for (const Choices &other : later)
+    for (const Trial &trial : other.trials)
+      wanted.insert(trial.shared.begin(), trial.shared.end());
   Fronts longer;
   for (const auto &[shared, front] : fronts) {
     for (const Trial &trial : kernel.trials) {
       Shared both = shared;
       both.insert(trial.shared.begin(), trial.shared.end());
       int64_t added = trial.allFlash() - flashOf(trial.shared) + flashOf(both) - flashOf(shared);
+      std::erase_if(both, [&](const auto &piece) { return !wanted.contains(piece.first); });
       for (std::vector<Partial> &points = longer[both]; const Partial &start : front)
         points.push_back(
             {start.cycles + kernel.runs * trial.cycles, start.flash + added, &trial, &start});
@@ -56,6 +86,7 @@ Fronts extend(const Fronts &fronts, const Choices &kernel) {
   for (auto &[shared, front] : longer)
     front = paretoFront(std::move(front));
   dropHopeless(longer);
+  dropExcess(longer);
   return longer;
 }
 
@@ -75,8 +106,8 @@ Selection fastestWithin(llvm::ArrayRef<Choices> kernels, int64_t flash) {
   std::vector<Fronts> steps;
   steps.reserve(kernels.size() + 1);
   steps.push_back({{{}, {Partial{}}}});
-  for (const Choices &kernel : kernels)
-    steps.push_back(extend(steps.back(), kernel));
+  for (; !kernels.empty(); kernels = kernels.drop_front())
+    steps.push_back(extend(steps.back(), kernels.front(), kernels.drop_front()));
 
   std::vector<Partial> front = overallFront(steps.back());
   while (front.size() > 1 && front.back().flash > flash)
