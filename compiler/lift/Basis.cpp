@@ -1,9 +1,8 @@
-// The search runs on estimates, which lean low. What it chooses is then counted and it runs again,
+// The search runs on estimates. What it chooses is then counted and it runs again,
 // until it chooses only what has been counted.
 #include "compiler/lift/Basis.h"
 
 #include "compiler/math/Primes.h"
-#include "compiler/ntt/Plan.h"
 
 #include <numeric>
 
@@ -21,12 +20,15 @@ constexpr int64_t kWordPrimesEnd = 65536;
 constexpr size_t kMostPrimes = 8;
 /// After this many rounds the search keeps what it has, to bound the time of a build.
 constexpr unsigned kMostRounds = 12;
-/// The percent by which a transform may be slower if the module has its code already.
-constexpr int64_t kReuseBonus = 4;
-constexpr int64_t kReuseBonusForSize = 90;
+/// The percent by which a transform may be slower if the module has its code already. It rises
+/// until the code fits, and starts at the last where size is the aim.
+constexpr std::array<int64_t, 4> kReuseBonuses{1, 5, 20, 90};
+/// About the flash of the transforms and the product for one prime, for each byte of a word: of
+/// their code, and of their tables for each coefficient.
+constexpr int64_t kCodeBytes = 6000;
+constexpr int64_t kTableBytes = 2;
 
 /// Cycles for each coefficient, of steps that hardly depend on the prime.
-constexpr int64_t kCopyCycles = 9;
 constexpr int64_t kCentreCycles = 6;
 constexpr int64_t kPadCycles = 13;
 constexpr int64_t kFoldCycles = 22;
@@ -55,14 +57,28 @@ void Demand::merge(const Demand &other) {
 BasisSearch::BasisSearch(ModuleOp module, ArrayRef<int64_t> listed)
     : listed(listed), costs(module) {
   auto goal = module->getAttrOfType<ntt::GoalAttr>(ntt::kGoalAttr);
-  aimsAtSize = goal && goal.getSize();
+  if (!goal)
+    return;
+  thrift = goal.getSize() ? kReuseBonuses.size() - 1 : 0;
+  room = std::min(goal.getRoom().value_or(room), goal.getFlash().value_or(room));
+}
+
+bool BasisSearch::economise() {
+  int64_t flash = 0;
+  for (const Modulus &modulus : std::set(used.begin(), used.end()))
+    flash += (kCodeBytes + kTableBytes * modulus.shape.n) * wordBytesFor(modulus.prime);
+  // An eighth is left for the other kernels.
+  if (flash <= room / 8 * 7 || thrift + 1 == kReuseBonuses.size())
+    return false;
+  ++thrift;
+  return true;
 }
 
 int64_t BasisSearch::cyclesOf(const Modulus &modulus, const Demand &demand) const {
-  int64_t cycles = (demand.forwards + demand.inverses) * costs.transform(modulus) +
+  int64_t cycles = demand.forwards * costs.forward(modulus) +
+                   demand.inverses * costs.inverse(modulus) +
                    demand.products * costs.product(modulus);
-  int64_t bonus = aimsAtSize ? kReuseBonusForSize : kReuseBonus;
-  return used.contains(modulus) ? cycles - cycles * bonus / 100 : cycles;
+  return used.contains(modulus) ? cycles - cycles * kReuseBonuses.at(thrift) / 100 : cycles;
 }
 
 int64_t BasisSearch::cyclesThrough(ntt::TransformAttr own, const Demand &demand, bool counts) {
@@ -157,7 +173,7 @@ void BasisSearch::offer(ntt::RingAttr ring, const Demand &demand, Choice start,
     if (option.modulus.prime == ring.getQ() && option.cycles < best.cycles)
       best = {start.shape, {option}, false, option.cycles};
     if (start.centres)
-      option.cycles += n * demand.wideFactors * (kCentreCycles + (pads ? 0 : kCopyCycles));
+      option.cycles += n * demand.wideFactors * kCentreCycles;
   }
   llvm::erase_if(options, [&](const Option &each) { return each.modulus.prime == ring.getQ(); });
   extend(start, options, demand.span.at(start.centres), n * demand.inverses, best);
@@ -181,23 +197,26 @@ std::optional<Basis> BasisSearch::choose(ntt::RingAttr ring, const Demand &deman
   bool isCounted = false;
   for (unsigned round = 0; round < kMostRounds && !isCounted; ++round) {
     best = fastest(ring, demand, limit);
-    isCounted = true;
-    for (const Option &option : best.options)
-      isCounted = !costs.count(option.modulus) && isCounted;
+    isCounted = !costs.count(llvm::map_to_vector(best.options, std::mem_fn(&Option::modulus)));
   }
   if (best.options.empty())
     return std::nullopt;
 
-  // The first digit is an operand of every later one, so the smallest prime gives it.
-  std::ranges::sort(best.options, {}, &Option::modulus);
+  // The first digit needs no arithmetic and each later one more, so the primes get smaller.
+  std::ranges::sort(best.options, std::greater(), &Option::modulus);
   Basis basis{{}, best.centres};
   for (const auto &[modulus, cycles] : best.options) {
     used.insert(modulus);
-    basis.transforms.push_back(ntt::findTransform(
-        ntt::RingAttr::get(ring.getContext(), best.shape.n, modulus.prime, best.shape.wrap),
-        modulus.block));
+    basis.transforms.push_back(transformFor(ring.getContext(), modulus));
   }
   return basis;
+}
+
+void BasisSearch::release(const Basis &basis) {
+  for (ntt::TransformAttr transform : basis.transforms) {
+    ntt::RingAttr ring = transform.getRing();
+    used.erase(used.find({{ring.getN(), ring.getWrap()}, ring.getQ(), transform.blockSize()}));
+  }
 }
 
 Int BasisSearch::capacity(ntt::RingAttr ring) const {

@@ -7,7 +7,7 @@
 
 namespace nttc::lift {
 
-/// Transforms of one length, modulo different primes.
+/// Transforms of one length, modulo different primes, the largest first.
 struct Basis {
   llvm::SmallVector<ntt::TransformAttr> transforms;
   /// Whether factors are brought to magnitudes of at most q / 2, which may halve the product.
@@ -35,6 +35,12 @@ public:
   /// The fastest basis of fewer than `limit` cycles, if there is one.
   std::optional<Basis> choose(ntt::RingAttr ring, const Demand &demand,
                               int64_t limit = std::numeric_limits<int64_t>::max());
+
+  /// Takes back a choice, so that its transforms no longer count as there to be shared.
+  void release(const Basis &basis);
+
+  /// If what it has chosen would crowd the flash, it values sharing more from now on, and says so.
+  bool economise();
 
   /// Whether the estimates promise one, so that counting is worth its time.
   [[nodiscard]] bool mayBeat(ntt::RingAttr ring, const Demand &demand, int64_t limit) const;
@@ -68,10 +74,12 @@ private:
   [[nodiscard]] Choice fastest(ntt::RingAttr ring, const Demand &demand, int64_t limit) const;
 
   llvm::ArrayRef<int64_t> listed;
-  bool aimsAtSize;
+  /// How much speed it gives up to share code, as an index.
+  size_t thrift = 0;
+  unsigned room = std::numeric_limits<unsigned>::max();
   Costs costs;
   /// Those that the module has code for already.
-  std::set<Modulus> used;
+  std::multiset<Modulus> used;
 };
 
 } // namespace nttc::lift

@@ -1,8 +1,10 @@
 #include "compiler/lift/Costs.h"
 
-#include "compiler/tuner/Knobs.h"
+#include "compiler/math/Modular.h"
 #include "compiler/tuner/Search.h"
 #include "dialects/zq/StrategyNames.h"
+
+#include "mlir/IR/Threading.h"
 
 using namespace mlir;
 
@@ -11,54 +13,86 @@ namespace {
 
 constexpr int64_t kUnit = 16;
 /// What does not fit the registers is never chosen while anything else does.
-constexpr int64_t kUnfit = 10000 * kUnit;
+constexpr int64_t kUnfit = 1'000'000'000;
 /// A step of three takes as long as this many layers of two.
 constexpr int64_t kLayersPerStepOfThree = 2;
-/// A small ring has the loops of a large one, and compiles sooner.
-constexpr unsigned kCountedLayers = 6;
+/// In percent: what an inverse takes more than a forward transform, to scale and reduce its result.
+constexpr int64_t kInverseExtra = 20;
+/// Larger blocks do not stay in the registers, and their products take this many percent more.
+constexpr unsigned kLargestHeldBlock = 4;
+constexpr int64_t kSpillExtra = 40;
 
 /// A function of the ntt dialect that exists only to be counted.
 class Specimen {
 public:
-  Specimen(ModuleOp like, int64_t prime, unsigned block, unsigned arguments)
-      : module(ModuleOp::create(like.getLoc())), builder(like.getLoc(), like.getContext()) {
+  Specimen(ModuleOp like, const Modulus &modulus, unsigned arguments)
+      : module(ModuleOp::create(like.getLoc())), builder(like.getLoc(), like.getContext()),
+        blocks(builder.getType<ntt::PolyType>(transformFor(like.getContext(), modulus))),
+        words(builder.getType<zq::BufferType>(modulus.shape.n, zq::Format::Words,
+                                              wordBytesFor(modulus.prime))),
+        width(ntt::widthsFor(modulus.prime).front()) {
     (*module)->setAttrs(like->getAttrDictionary());
     auto goal = like->getAttrOfType<ntt::GoalAttr>(ntt::kGoalAttr);
-    if (goal && strategyApplies(goal.getReduction(), prime))
+    if (goal && strategyApplies(goal.getReduction(), modulus.prime))
       strategy = goal.getReduction();
-    unsigned layers = std::min<unsigned>(kCountedLayers, llvm::countr_zero<uint64_t>(prime - 1));
-    ring = builder.getAttr<ntt::RingAttr>(block << layers, prime, Wrap::Cyclic);
-    blocks = builder.getType<ntt::PolyType>(ntt::findTransform(ring, block));
-    words = builder.getType<zq::BufferType>(ring.getN(), zq::Format::Words, wordBytesFor(prime));
     builder.setInsertionPointToEnd(module->getBody());
     function = func::FuncOp::create(
         builder, "specimen", builder.getFunctionType(SmallVector<Type>(arguments, words), {}));
     builder.setInsertionPointToEnd(function.addEntryBlock());
   }
 
-  Value read(unsigned argument, Type type) {
-    Interval held{0, maxOfBytes(ntt::widthsFor(ring.getQ()).front())};
-    function.setArgAttr(argument, zq::kRangeAttr, builder.getAttr<zq::RangeAttr>(held));
+  Value read(unsigned argument, Type type, Int max) {
+    function.setArgAttr(argument, zq::kRangeAttr, builder.getAttr<zq::RangeAttr>(Interval{0, max}));
     return ntt::ReadOp::create(builder, type, function.getArgument(argument));
   }
 
-  ntt::Kernel finish(Value result) {
-    ntt::WriteOp::create(builder, result, function.getArgument(0),
-                         static_cast<uint64_t>(words.capacity().hi));
+  ntt::Kernel finish(Value result, Int max) {
+    ntt::WriteOp::create(builder, result, function.getArgument(0), static_cast<uint64_t>(max));
     func::ReturnOp::create(builder);
     return *ntt::Kernel::match(function);
   }
 
   OwningOpRef<ModuleOp> module;
   ImplicitLocOpBuilder builder;
-  std::string strategy = "split";
-  ntt::RingAttr ring;
   ntt::PolyType blocks;
   zq::BufferType words;
+  /// The bytes of a lazy value.
+  unsigned width;
+  std::string strategy = "split";
   func::FuncOp function;
 };
 
+/// Sweeps that take at most `values` together, or else one step. The first has no twiddles to hold,
+/// and may take `firstValues`.
+std::vector<ntt::LayerGroup> sweepsOf(ntt::TransformAttr basis, unsigned values,
+                                      unsigned firstValues) {
+  std::vector<ntt::LayerGroup> groups;
+  for (unsigned step = basis.getLayers(); step-- > 0;) {
+    if (groups.empty() || ntt::columnOf(basis, groups.front()).count * basis.waysOf(step) >
+                              (step == 0 ? firstValues : values))
+      groups.insert(groups.begin(),
+                    {step, 0, values <= 4 ? ntt::Twiddles::Hoisted : ntt::Twiddles::Streamed});
+    groups.front().first = step;
+    ++groups.front().layers;
+  }
+  return groups;
+}
+
+int64_t layersOf(const Modulus &modulus) {
+  int64_t layers = 0;
+  std::vector<unsigned> ways = *stepsFor(modulus.shape.n, modulus.shape.wrap, modulus.block);
+  for (unsigned each : ways)
+    layers += each == 2 ? 1 : kLayersPerStepOfThree;
+  return layers;
+}
+
 } // namespace
+
+ntt::TransformAttr transformFor(MLIRContext *context, const Modulus &modulus) {
+  return ntt::findTransform(
+      ntt::RingAttr::get(context, modulus.shape.n, modulus.prime, modulus.shape.wrap),
+      modulus.block);
+}
 
 unsigned quarterBitsOf(int64_t value) {
   Int square = static_cast<Int>(value) * value;
@@ -74,58 +108,86 @@ int64_t Costs::layerCost(int64_t prime) const {
   return prime % 256 == 1 ? cost : cost * 5 / 4;
 }
 
-int64_t Costs::transform(const Modulus &modulus) const {
-  int64_t steps = 0;
-  std::vector<unsigned> ways = *stepsFor(modulus.shape.n, modulus.shape.wrap, modulus.block);
-  for (unsigned each : ways)
-    steps += each == 2 ? 1 : kLayersPerStepOfThree;
-  return modulus.shape.n * steps * layerCost(modulus.prime) / kUnit;
+int64_t Costs::forward(const Modulus &modulus) const {
+  if (auto counted = counts.find(modulus); counted != counts.end())
+    return counted->second.forward;
+  return modulus.shape.n * layersOf(modulus) * layerCost(modulus.prime) / kUnit;
+}
+
+int64_t Costs::inverse(const Modulus &modulus) const {
+  return forward(modulus) * (100 + kInverseExtra) / 100;
 }
 
 int64_t Costs::product(const Modulus &modulus) const {
-  if (auto counted = products.find({modulus.prime, modulus.block}); counted != products.end())
-    return modulus.shape.n * counted->second / kUnit;
-  constexpr int64_t kByteProductCycles = 4;
+  if (auto counted = counts.find(modulus); counted != counts.end())
+    return counted->second.product;
+  constexpr int64_t kByteProductCycles = 5;
   int64_t bytes = std::max(2U, bytesOf(modulus.prime));
   int64_t block = modulus.block;
   // Memory and products of bytes; then one reduction, and a twiddle for each value that wraps.
   int64_t cost = (6 * bytes + kByteProductCycles * bytes * bytes * block) * kUnit +
                  layerCost(modulus.prime) * (2 * block - 1) / block;
+  if (block > kLargestHeldBlock)
+    cost += cost * kSpillExtra / 100;
   return modulus.shape.n * cost / kUnit;
 }
 
-int64_t Costs::countLayer(int64_t prime) const {
-  Specimen specimen(module, prime, 2, 1);
-  Value input = specimen.read(0, specimen.builder.getType<ntt::PolyType>(specimen.ring));
+/// The tuner's search gains about as much on these plain plans for any prime.
+int64_t Costs::countForward(const Modulus &modulus) const {
+  Specimen specimen(module, modulus, 1);
+  Type coefficients = specimen.builder.getType<ntt::PolyType>(specimen.blocks.getRing());
+  Value input = specimen.read(0, coefficients, modulus.prime - 1);
   tuner::Bench bench(
-      specimen.finish(ntt::ForwardOp::create(specimen.builder, specimen.blocks, input)));
-  unsigned all = specimen.blocks.getTransform().getLayers();
-  unsigned width = ntt::widthsFor(prime).front();
-  for (unsigned count = std::min(all, tuner::kMostLayersInASweep - (width > 2 ? 1 : 0)); count > 0;
-       --count)
-    if (auto trial =
-            bench.run({specimen.strategy, width, {{all - count, count}}}, tuner::Depth::Sweep))
-      return trial->cycles * kUnit / count / specimen.ring.getN();
-  return kUnfit;
+      specimen.finish(ntt::ForwardOp::create(specimen.builder, specimen.blocks, input),
+                      maxOfBytes(specimen.width)));
+  int64_t best = kUnfit;
+  auto attempt = [&](const ntt::Plan &plan) {
+    if (std::optional<tuner::Trial> trial = bench.run(plan, tuner::Depth::Quick))
+      best = std::min(best, trial->cycles);
+  };
+  unsigned most = specimen.width == 2 ? 8 : 4;
+  for (unsigned values : {most / 2, most})
+    attempt({specimen.strategy, specimen.width,
+             sweepsOf(specimen.blocks.getTransform(), values, most)});
+  if (best == kUnfit)
+    attempt(tuner::layerByLayer(bench.kernel, {specimen.strategy, specimen.width}));
+  return best;
 }
 
-int64_t Costs::countProduct(int64_t prime, unsigned block) const {
-  Specimen specimen(module, prime, block, 2);
-  Value lhs = specimen.read(0, specimen.blocks);
-  Value rhs = specimen.read(1, specimen.blocks);
-  tuner::Bench bench(specimen.finish(ntt::MulOp::create(specimen.builder, lhs, rhs)));
-  int64_t cost = kUnfit;
-  for (const tuner::Trial &trial : tuner::searchPlans(bench, {specimen.strategy}))
-    cost = std::min(cost, trial.cycles * kUnit / specimen.ring.getN());
-  return cost;
+/// In the shape that `ntt-shape-products` mostly gives it.
+int64_t Costs::countProduct(const Modulus &modulus) const {
+  Specimen specimen(module, modulus, 2);
+  Value lhs = specimen.read(0, specimen.blocks, maxOfBytes(specimen.width));
+  Value rhs = specimen.read(1, specimen.blocks, maxOfBytes(specimen.width));
+  int64_t radix = residue(powerOfTwo(8 * (specimen.width + 1)), modulus.prime);
+  Value product =
+      ntt::ScaleOp::create(specimen.builder, ntt::MulOp::create(specimen.builder, lhs, rhs),
+                           invMod(radix, modulus.prime));
+  tuner::Bench bench(
+      specimen.finish(product, std::min<Int>(2 * modulus.prime, specimen.words.capacity().hi)));
+  int64_t best = kUnfit;
+  // Unrolling gains little here, and a search for size leaves it out.
+  for (const tuner::Trial &trial : tuner::searchPlans(bench, {specimen.strategy, true}))
+    best = std::min(best, trial.cycles);
+  return best;
 }
 
-bool Costs::count(const Modulus &modulus) {
-  if (!layers.contains(modulus.prime))
-    layers.emplace(modulus.prime, countLayer(modulus.prime));
-  std::pair key{modulus.prime, modulus.block};
-  return !products.contains(key) &&
-         products.emplace(key, countProduct(modulus.prime, modulus.block)).second;
+bool Costs::count(ArrayRef<Modulus> moduli) {
+  auto fresh = llvm::filter_to_vector(moduli, [&](auto &each) { return !counts.contains(each); });
+  std::vector<Counts> found(fresh.size());
+  parallelFor(module.getContext(), 0, 2 * fresh.size(), [&](size_t job) {
+    if (job % 2 == 0)
+      found[job / 2].forward = countForward(fresh[job / 2]);
+    else
+      found[job / 2].product = countProduct(fresh[job / 2]);
+  });
+  for (auto [modulus, counted] : llvm::zip(fresh, found)) {
+    counts[modulus] = counted;
+    if (counted.forward != kUnfit)
+      layers.try_emplace(modulus.prime,
+                         counted.forward * kUnit / modulus.shape.n / layersOf(modulus));
+  }
+  return !fresh.empty();
 }
 
 } // namespace nttc::lift

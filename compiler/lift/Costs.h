@@ -19,6 +19,8 @@ struct Modulus {
   auto operator<=>(const Modulus &) const = default;
 };
 
+ntt::TransformAttr transformFor(mlir::MLIRContext *context, const Modulus &modulus);
+
 inline unsigned wordBytesFor(int64_t prime) { return bytesOf(prime) <= 2 ? 2 : 4; }
 
 /// log2 of a value below 2^31, in quarters, rounded up.
@@ -28,22 +30,28 @@ class Costs {
 public:
   explicit Costs(mlir::ModuleOp module) : module(module) {}
 
-  [[nodiscard]] int64_t transform(const Modulus &modulus) const;
+  [[nodiscard]] int64_t forward(const Modulus &modulus) const;
+  [[nodiscard]] int64_t inverse(const Modulus &modulus) const;
   /// Of all blocks.
   [[nodiscard]] int64_t product(const Modulus &modulus) const;
 
-  /// Compiles a sweep and a block's product, so that both are exact. False if they were already.
-  bool count(const Modulus &modulus);
+  /// Compiles the forward transform and the product of each. False if all were counted already.
+  bool count(llvm::ArrayRef<Modulus> moduli);
 
 private:
+  struct Counts {
+    int64_t forward = 0;
+    int64_t product = 0;
+  };
+
   [[nodiscard]] int64_t layerCost(int64_t prime) const;
-  [[nodiscard]] int64_t countLayer(int64_t prime) const;
-  [[nodiscard]] int64_t countProduct(int64_t prime, unsigned block) const;
+  [[nodiscard]] int64_t countForward(const Modulus &modulus) const;
+  [[nodiscard]] int64_t countProduct(const Modulus &modulus) const;
 
   mlir::ModuleOp module;
-  /// In sixteenths of a cycle for each coefficient.
+  std::map<Modulus, Counts> counts;
+  /// What the first count of a prime says of any layer, in sixteenths of a cycle a coefficient.
   std::map<int64_t, int64_t> layers;
-  std::map<std::pair<int64_t, unsigned>, int64_t> products;
 };
 
 } // namespace nttc::lift

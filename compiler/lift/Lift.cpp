@@ -60,10 +60,13 @@ public:
     for (func::FuncOp function : functions)
       if (failed(addSums(function)))
         return failure();
-    // The widest go first, so that the others can share their transforms.
+    // The widest go first, so that the others can share their transforms. Then each chooses again,
+    // knowing what all others have.
     groups.sort([](const Group &a, const Group &b) { return a.demand.span > b.demand.span; });
-    for (Group &group : groups)
-      if (failed(choose(group)))
+    if (failed(chooseAll()))
+      return failure();
+    for (bool again = groups.size() > 1; again; again = search.economise())
+      if (failed(chooseAll()))
         return failure();
     for (func::FuncOp function : functions)
       rewrite(function);
@@ -150,6 +153,8 @@ private:
   }
 
   LogicalResult choose(Group &group) {
+    if (group.basis)
+      search.release(*group.basis);
     if (group.sums.empty()) {
       // Nothing takes this prepared factor, so it is made fit for a product with any polynomial.
       Interval range = productRange(group.ring, makers.at(group.makers.front()).value,
@@ -161,6 +166,10 @@ private:
     }
     group.basis = search.choose(group.ring, group.demand);
     return group.basis ? success() : refuse(group);
+  }
+
+  LogicalResult chooseAll() {
+    return success(llvm::all_of(groups, [&](Group &group) { return succeeded(choose(group)); }));
   }
 
   LogicalResult refuse(const Group &group) {

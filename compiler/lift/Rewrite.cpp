@@ -157,7 +157,7 @@ void rewriteMaker(ntt::WriteOp write, const Basis &basis, int64_t low) {
 void retypePrepared(BlockArgument argument, const Basis &basis) {
   auto function = cast<func::FuncOp>(argument.getOwner()->getParentOp());
   MLIRContext *context = function.getContext();
-  ntt::RingAttr widest = basis.transforms.back().getRing();
+  ntt::RingAttr widest = basis.transforms.front().getRing();
   unsigned times = cast<zq::BufferType>(argument.getType()).getTimes() * basis.transforms.size();
   argument.setType(zq::BufferType::get(context, widest.getN(), zq::Format::Words,
                                        wordBytesFor(widest.getQ()), times));

@@ -102,8 +102,24 @@ Value Butterflies::times(Value value, Value factor) {
   return withRole(nest.create<zq::MulTwiddleOp>(value, factor, zq::RangeAttr()));
 }
 
+/// An input's distance from the least that it can be.
+Value Butterflies::raised(unsigned at) {
+  Value &value = raisedValues[at];
+  if (!value && context.embed)
+    value = buildPlaceInWindow(context.embed, withRole(nest.load(context.from, base + at)), nest);
+  if (!value)
+    value = buildRoutine(nest.builder, nest.location, "make a small value unsigned", "addition",
+                         {{get(at), *context.narrow}},
+                         [&](ArrayRef<Num> in) { return in[0] - context.narrow->lo; });
+  return value;
+}
+
 Value Butterflies::get(unsigned at) {
   Value &value = values[at];
+  if (!value && context.embed) {
+    Value place = raised(at);
+    value = plus(place, nest.constant(residue(context.narrow->lo, q)));
+  }
   if (!value)
     value = withRole(nest.load(context.from, base + at));
   return value;
@@ -115,17 +131,16 @@ void Butterflies::put(unsigned at) {
 
 /// Value `way` of the butterfly, times that power of its twiddle.
 Value Butterflies::twiddled(const Butterfly &butterfly, unsigned way) {
-  Value value = get(butterfly.at[way]);
-  if (!context.narrow || butterfly.step != firstStep)
+  if (!context.narrow || butterfly.step != firstStep) {
+    Value value = get(butterfly.at[way]);
     return times(value, twiddle(butterfly.step, butterfly.at[0], way));
+  }
   // A signed byte plus its bound is one unsigned byte, which takes half the multiplications. What
   // that adds to the product is a constant, since the first layer has one twiddle.
-  Interval range = *context.narrow;
-  Value raised =
-      buildRoutine(nest.builder, nest.location, "make a small value unsigned", "addition",
-                   {{value, range}}, [&](ArrayRef<Num> in) { return in[0] - range.lo; });
-  Value product = times(raised, twiddle(butterfly.step, 0, way));
-  return plus(product, nest.constant(residue(range.lo * factor(butterfly.step, 0, way), q)));
+  Value value = raised(butterfly.at[way]);
+  Value product = times(value, twiddle(butterfly.step, 0, way));
+  Int excess = context.narrow->lo * factor(butterfly.step, 0, way);
+  return plus(product, nest.constant(residue(excess, q)));
 }
 
 /// The second half of a trinomial takes 1 - t, where the others take -t.

@@ -21,8 +21,10 @@ public:
     View from;
     View to;
     Int max;
-    /// The bounds of the input, if it is signed bytes.
+    /// The bounds of the input, if it is signed or embedded.
     std::optional<Interval> narrow;
+    /// What takes the input from another ring, if it changes the stored integers.
+    EmbedOp embed;
     /// Twiddles that are read from flash, by step, part and power.
     std::map<std::array<unsigned, 3>, mlir::Value> twiddles;
   };
@@ -56,6 +58,7 @@ private:
   mlir::Value plus(mlir::Value lhs, mlir::Value rhs);
   mlir::Value minus(mlir::Value lhs, mlir::Value rhs);
   mlir::Value times(mlir::Value value, mlir::Value factor);
+  mlir::Value raised(unsigned at);
   mlir::Value get(unsigned at);
   void put(unsigned at);
 
@@ -79,6 +82,7 @@ private:
   mlir::Location location;
   unsigned base;
   std::map<unsigned, mlir::Value> values;
+  std::map<unsigned, mlir::Value> raisedValues;
   int64_t roles = 0;
 };
 

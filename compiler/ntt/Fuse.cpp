@@ -86,7 +86,26 @@ private:
     auto seesResidues = [](Operation *user) { return isa<EmbedOp>(user); };
     if (type.getFormat() == zq::Format::Bits || llvm::any_of(value.getUsers(), seesResidues))
       return ringOf(value).getQ() - 1;
-    return type.capacity().hi;
+    return std::min(type.capacity().hi, tightBoundOf(value).value_or(type.capacity().hi));
+  }
+
+  /// For the steps of lifting, a bound that costs little to keep and spares the next step a byte.
+  std::optional<Int> tightBoundOf(Value value) {
+    constexpr Int kLeastRoom = 16;
+    int64_t q = ringOf(value).getQ();
+    auto resize = value.getDefiningOp<ResizeOp>();
+    if (resize && ringOf(resize.getValue()).getN() < ringOf(value).getN()) {
+      auto embed = resize.getValue().getDefiningOp<EmbedOp>();
+      return q + (embed ? ringOf(embed.getValue()).getQ() : q);
+    }
+    Int held = maxOfBytes(widthsFor(q).front());
+    if (q == ringOf(root()).getQ() || held < kLeastRoom * q)
+      return std::nullopt;
+    if (resize)
+      return held / 2;
+    auto scale = value.getDefiningOp<ScaleOp>();
+    Value unscaled = scale ? scale.getValue() : value;
+    return unscaled.getDefiningOp<InverseOp>() ? std::optional(held / 4) : std::nullopt;
   }
 
   /// The polynomials with homes from which `value` is computed, not looking through `except`.
@@ -184,12 +203,10 @@ private:
     return home.buffer && (embed.keeps(home.range) || residues.contains(home.range));
   }
 
-  /// Looks through a change of q that leaves the stored integers as they are.
+  /// Looks through a change of q, which a transform makes as it reads.
   Value stored(Value value) {
     auto embed = value.getDefiningOp<EmbedOp>();
-    bool isFree = embed && !homes.contains(value) && canSee(embed) &&
-                  embed.keeps(homes.at(embed.getValue()).range);
-    return isFree ? embed.getValue() : value;
+    return embed && !homes.contains(value) && canSee(embed) ? embed.getValue() : value;
   }
 
   /// Gives homes to enough of what `value` depends on that one kernel can compute it.

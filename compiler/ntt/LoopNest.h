@@ -99,6 +99,8 @@ void lowerResize(Kernel kernel, const Plan &plan, LoopNest &nest);
 
 /// The representative that `embed` gives for one integer of its operand.
 mlir::Value buildEmbed(EmbedOp embed, mlir::Value stored, LoopNest &nest);
+/// Its distance from the start of the window, for an integer in [0, q).
+mlir::Value buildPlaceInWindow(EmbedOp embed, mlir::Value stored, LoopNest &nest);
 
 /// The routine for `map`, on `values` in `range`: one, or two for `decode_pair` and `use_hint`.
 mlir::Value buildMap(MapOp map, mlir::ValueRange values, Interval range, LoopNest &nest);

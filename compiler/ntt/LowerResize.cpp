@@ -1,7 +1,6 @@
 // Changes of ring: of q, value by value, and of the polynomial, by padding or folding.
 #include "compiler/math/Modular.h"
 #include "compiler/ntt/LoopNest.h"
-#include "compiler/ntt/Steps.h"
 #include "compiler/strategies/Routine.h"
 
 #include <numeric>
@@ -46,11 +45,7 @@ std::vector<Sources> sourcesOf(ResizeOp resize) {
 
 } // namespace
 
-Value buildEmbed(EmbedOp embed, Value stored, LoopNest &nest) {
-  auto buffer = cast<BlockArgument>(embed.getValue().getDefiningOp<ReadOp>().getBuffer());
-  Interval range = argumentRange(embed->getParentOfType<func::FuncOp>(), buffer.getArgNumber());
-  if (embed.keeps(range))
-    return stored;
+Value buildPlaceInWindow(EmbedOp embed, Value stored, LoopNest &nest) {
   int64_t q = embed.getValue().getType().getRing().getQ();
   Int low = embed.window().lo;
   auto placeInWindow = [&](ArrayRef<Num> in) {
@@ -59,10 +54,16 @@ Value buildEmbed(EmbedOp embed, Value stored, LoopNest &nest) {
     Num lowered = in[0] - residue(low, q);
     return lowered.range().lo < 0 ? lowered.lift(q) : lowered;
   };
-  Value place = buildRoutine(nest.builder, embed.getLoc(), "embed", "reduction", {{stored, range}},
-                             placeInWindow);
-  return nest.create<zq::ModAddOp>(place,
-                                   nest.constant(residue(low, embed.getType().getRing().getQ())));
+  return buildRoutine(nest.builder, embed.getLoc(), "embed", "reduction",
+                      {{stored, storedRange(embed)}}, placeInWindow);
+}
+
+Value buildEmbed(EmbedOp embed, Value stored, LoopNest &nest) {
+  if (embed.keeps(storedRange(embed)))
+    return stored;
+  Value place = buildPlaceInWindow(embed, stored, nest);
+  int64_t low = residue(embed.window().lo, embed.getType().getRing().getQ());
+  return nest.create<zq::ModAddOp>(place, nest.constant(low));
 }
 
 void lowerResize(Kernel kernel, const Plan &plan, LoopNest &nest) {

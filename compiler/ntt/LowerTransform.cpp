@@ -125,6 +125,10 @@ private:
     if (from.type().getFormat() == zq::Format::Signed)
       if (auto range = kernel.function.getArgAttrOfType<zq::RangeAttr>(from.stage, zq::kRangeAttr))
         context.narrow = range.getValue();
+    if (EmbedOp embed = kernel.movingEmbed(); embed && group.first == 0) {
+      context.embed = embed;
+      context.narrow = embed.window();
+    }
     for (unsigned block : inlined.indices())
       nest.forEach(blocks.without(inlined), [&] {
         if (group.twiddles == Twiddles::Hoisted && group.first != 0)

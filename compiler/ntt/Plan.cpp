@@ -1,6 +1,7 @@
 #include "compiler/ntt/Plan.h"
 
 #include "compiler/math/Primes.h"
+#include "compiler/ntt/Steps.h"
 
 using namespace mlir;
 
@@ -37,6 +38,16 @@ std::optional<Kernel> Kernel::match(func::FuncOp function) {
     kernel.transform = &op;
   }
   return kernel;
+}
+
+EmbedOp Kernel::movingEmbed() {
+  auto embed = transform ? transform->getOperand(0).getDefiningOp<EmbedOp>() : nullptr;
+  return embed && !embed.keeps(storedRange(embed)) ? embed : nullptr;
+}
+
+Interval storedRange(EmbedOp embed) {
+  auto buffer = cast<BlockArgument>(embed.getValue().getDefiningOp<ReadOp>().getBuffer());
+  return argumentRange(embed->getParentOfType<func::FuncOp>(), buffer.getArgNumber());
 }
 
 bool hasProductTerm(Value value) {
@@ -111,6 +122,7 @@ bool isPossible(Kernel kernel, const LayerGroup &group) {
   bool isPacked = kernel.write.getBuffer().getType().getFormat() == zq::Format::Bits;
   if (group.isLooped())
     return !isPacked && group.layers > 1 && group.unroll == 1 &&
+           !(group.first == 0 && kernel.movingEmbed()) &&
            llvm::all_of(llvm::seq(group.first, group.first + group.layers), [&](unsigned step) {
              return basis.waysOf(step) == 2 && !basis.splitsTrinomial(step);
            });

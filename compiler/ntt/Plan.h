@@ -67,7 +67,12 @@ struct Kernel {
         .getTransform();
   }
   [[nodiscard]] bool isInverse() const { return llvm::isa_and_present<InverseOp>(transform); }
+  /// The embedding of a forward transform's input, if it changes the stored integers.
+  [[nodiscard]] EmbedOp movingEmbed();
 };
+
+/// The bounds of the argument that an embedding in a kernel takes.
+Interval storedRange(EmbedOp embed);
 
 /// Whether `value` is a product, or a sum that holds one.
 bool hasProductTerm(mlir::Value value);

@@ -32,11 +32,12 @@ Result runInReach(Compilation &compilation, const Spec &spec, RunSettings settin
   return compilation.run(settings);
 }
 
-/// Products get transforms of their own unless those crowd the others.
+/// Products get transforms of their own unless those crowd the others. A lifted ring has no others.
 Result runUncrowded(Compilation &compilation, const Spec &spec, ntt::Fusion shaped) {
   ntt::Fusion plain{.frugal = shaped.frugal};
   Result result = runInReach(compilation, spec, {shaped});
-  bool isRoomy = result && *result && (*result)->flashBytes <= spec.device.flashBytes / 8 * 3;
+  bool isRoomy =
+      result && *result && (spec.lift || (*result)->flashBytes <= spec.device.flashBytes / 8 * 3);
   if (!result || isRoomy || compilation.fusedText(plain) == compilation.fusedText(shaped))
     return result;
   Result other = runInReach(compilation, spec, {plain});

@@ -3,6 +3,8 @@
 #include "compiler/ntt/Products.h"
 #include "compiler/tuner/Tune.h"
 
+#include "mlir/IR/Threading.h"
+
 using namespace mlir;
 
 namespace nttc::tuner {
@@ -52,8 +54,11 @@ private:
     SmallVector<ntt::Plan> transforms;
   };
 
-  /// From the fewest layers up.
+  /// From the fewest layers up. Lifting has chosen those of its own transforms by counts already.
   SmallVector<TransformAttr> bases() {
+    auto primes = function->getAttrOfType<DenseI64ArrayAttr>(kPrimesAttr);
+    if (primes && llvm::is_contained(primes.asArrayRef(), basis.getRing().getQ()))
+      return {basis};
     SmallVector<TransformAttr> found;
     for (unsigned block = kLargestBlock; block > 0 && ntt::isPrivate(function, basis); --block) {
       if (block == basis.blockSize() && !basis.getNatural())
@@ -74,6 +79,8 @@ private:
     ntt::shapeProducts(copy, basis, shape);
     ntt::foldConstants(copy);
     faulted |= failed(ntt::fuse(*module, {}));
+    if (!faulted && plans.empty())
+      searchSideBySide(*module);
     Count count{shape, 0};
     for (auto step : module->getOps<func::FuncOp>()) {
       std::optional<ntt::Kernel> kernel = faulted ? std::nullopt : ntt::Kernel::match(step);
@@ -95,6 +102,16 @@ private:
       return false;
     best = std::move(count);
     return true;
+  }
+
+  /// The benches remember what this finds.
+  void searchSideBySide(ModuleOp module) {
+    llvm::MapVector<Bench *, Aim> searches;
+    for (auto step : module.getOps<func::FuncOp>())
+      if (auto kernel = ntt::Kernel::match(step); kernel && kernel->ring() == basis.getRing())
+        searches.try_emplace(&benchFor(*kernel, benches), aimOf(*kernel));
+    parallelForEach(module.getContext(), searches,
+                    [](const auto &search) { searchPlans(*search.first, search.second); });
   }
 
   std::optional<Trial> bestOf(ntt::Kernel kernel, const Aim &aim, ArrayRef<ntt::Plan> plans,

@@ -8,10 +8,10 @@
 // RUN: sed 's/from -4 /from 0 /' %t | %{refused}=WRAPS
 // RUN: sed 's/ntt.weight = 2/ntt.weight = 5/' %t | %{refused}=WRAPS
 // WRAPS: is not proven: a product in {{.*}} may wrap modulo
-// RUN: sed 's/\(ntt.scale %[0-9]*, \)257 /\1258 /' %t | %{refused}=WEIGHT
-// WEIGHT: is not proven: its digit modulo 769 has the wrong weight
-// RUN: sed 's/\(ntt.scale %[0-9]*, \)386 /\1387 /' %t | %{refused}=DIGIT
-// DIGIT: is not proven: its digit modulo 769 is not that of the product
+// RUN: sed 's/\(ntt.scale %[0-9]*, \)769 /\1770 /' %t | %{refused}=WEIGHT
+// WEIGHT: is not proven: its digit modulo 257 has the wrong weight
+// RUN: sed 's/\(ntt.scale %[0-9]*, \)128 /\1129 /' %t | %{refused}=DIGIT
+// DIGIT: is not proven: its digit modulo 257 is not that of the product
 // RUN: sed 's/first 9 /first 8 /' %t | %{refused}=DROPS
 // DROPS: is not proven: it drops coefficients
 // RUN: sed '0,/ntt.sub %[0-9]*, %0 /s/ntt.sub \(%[0-9]*, %0 \)/ntt.add \1/' %t | %{refused}=DIFFERS
@@ -20,7 +20,7 @@
 !c = !ntt.poly<#ntt.ring<n = 8, q = 1024>>
 !words = !zq.buffer<8 x words 2>
 !bytes = !zq.buffer<8 x signed 1>
-!odd = !ntt.poly<#ntt.ring<n = 5, q = 1000, wrap = ntru_prime>>
+!odd = !ntt.poly<#ntt.ring<n = 5, q = 1000, wrap = "ntru-prime">>
 
 module attributes {ntt.lift = array<i64: 257, 769>} {
   // Two products, one inverse for each prime, and one recombination.
@@ -32,7 +32,7 @@ module attributes {ntt.lift = array<i64: 257, 769>} {
   // CHECK-COUNT-2: ntt.mul
   // CHECK: ntt.inverse
   // CHECK-NOT: ntt.inverse
-  // CHECK: ntt.scale %{{.*}}, 257
+  // CHECK: ntt.scale %{{.*}}, 769
   // CHECK-NOT: ntt.convolve
   // ASM: sum:
   func.func @sum(%r: !words, %a: !words {zq.range = #zq.range<0, 1023>},
