@@ -10,6 +10,7 @@ from pathlib import Path
 
 import figures
 import proofs
+import rings
 from figures import PAGE, Figure, measure
 from nttc.commands import plot
 from nttc.commands.table import Cell, format_table
@@ -194,6 +195,11 @@ def main() -> None:
         table = make()
         print(f"\n{title}\n\n{format_table(*table)}", flush=True)
         page = with_table(page, title, table)
+    rings_page = rings.PAGE.read_text()
+    if not options.demo:
+        table = rings.table()
+        print(f"\nRings of real schemes\n\n{format_table(*table)}", flush=True)
+        rings_page = with_table(rings_page, "Schemes", table)
     print(
         "\nEach result was checked against a reference. Ours are simulated, on an ATmega1284P "
         "unless marked;\nthe papers' are quoted, for an ATxmega128A1. Flash and stack are in bytes."
@@ -202,6 +208,7 @@ def main() -> None:
         draw(options.plot)
     if options.update_docs:
         PAGE.write_text(page)
+        rings.PAGE.write_text(rings_page)
         draw(PAGE.with_suffix(".svg"))
 
 

@@ -34,6 +34,7 @@ class Row:
 
 
 ONLY_MUL = "exports=mul"
+GAUSSIAN = "functions.mul=(a:coeff,s:small(40))->a*s"
 ROWS = [
     Row("Saber", "saber", "mul", limit=270_000, peer=f"589,059: {POLYMUL}'s Toom-Cook"),
     Row("Saber", "saber", "key"),
@@ -50,6 +51,14 @@ ROWS = [
     Row("NTRU-HRSS-701", "ntru-hps-509", "mul", f"n=701 q=8192 {ONLY_MUL}"),
     Row("sntrup761", "sntrup761", "mul", limit=2_500_000),
     Row("sntrup761", "sntrup761", "encrypt"),
+    Row("Lindner-Peikert", "lac-128", "mul", f"n=256 q=4093 {GAUSSIAN} {ONLY_MUL}"),
+    Row("NTRU+768", "ntru-plus-768", "ntt", limit=150_000, peer="467,979: its reference C"),
+    Row("NTRU+768", "ntru-plus-768", "intt", peer="552,191: its reference C"),
+    Row("NTRU+768", "ntru-plus-768", "encrypt"),
+    Row("NTRU+768", "ntru-plus-768", "invert"),
+    Row("NTRU+864", "ntru-plus-864", "ntt"),
+    Row("NTRU+1152", "ntru-plus-1152", "ntt"),
+    Row("NTTRU", "nttru", "ntt"),
     Row("HAETAE", "haetae", "ntt"),
     Row("HAETAE", "haetae", "challenge"),
 ]
