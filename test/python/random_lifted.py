@@ -42,8 +42,9 @@ def random_body(rng, q, names, depth):
     left, right = (random_body(rng, q, names, rng.randrange(depth)) for _ in range(2))
     if choice < 0.2:
         return f"{rng.choice([-1, 2, 3, q // 2, rng.randrange(2**31)])} * {left}"
-    if choice < 0.25 and q > 2:
-        return f"compress({left}, {rng.randint(1, (q - 1).bit_length() - 1)})"
+    if choice < 0.3 and q > 2:
+        rounding = rng.choice(["compress", "compress", "truncate", "power2round"])
+        return f"{rounding}({left}, {rng.randint(1, (q - 1).bit_length() - 1)})"
     return f"({left} {rng.choice('+-**')} {right})"
 
 
@@ -52,6 +53,11 @@ def random_functions(rng, n, q, constants):
     stored = rng.choice(["", "", "", " as signed", f" as bits({(q - 1).bit_length()})"])
     length = rng.randint(1, 4)
     shape = rng.random()
+    if shape < 0.05:
+        norm = rng.choice(["norm_max", "norm_sum", "norm_squared", "weight"])
+        return {"f": f"(a: {first}, b: {second}) -> {norm}(a * b)"}
+    if shape < 0.1:
+        return {"f": f"(a: {first}, b: {second}) -> let t = a * b in t * a + t{stored}"}
     if shape < 0.3:
         return {"f": f"(a: {first}, b: {second}) -> a * b{stored}"}
     if shape < 0.4:
@@ -67,10 +73,10 @@ def random_functions(rng, n, q, constants):
     return {"f": f"(a: {first}, b: {second}, c: {random_type(rng, n, q)}) -> {body}"}
 
 
-def random_lifted(seed, largest=1024):
+def random_lifted(seed, largest=4096):
     rng = random.Random(seed)
     wrap = rng.choice(WRAPS)
-    top = min(largest, rng.choices([12, 40, 130, 1024], weights=[10, 10, 3, 1])[0])
+    top = min(largest, rng.choices([12, 40, 130, 1024, 4096], weights=[120, 100, 24, 5, 1])[0])
     n = rng.choice([rng.randint(4, top), 2 ** rng.randint(2, top.bit_length() - 1)])
     n += n % 2 if wrap == "trinomial" else 0
     q = random_modulus(rng)

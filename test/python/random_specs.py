@@ -1,15 +1,9 @@
-"""Draws specs from the whole space and checks each in simavr. A seed always gives the same spec."""
+"""Draws rings whose n is a power of two, and checks a spec in simavr. A seed gives one spec."""
 
-import argparse
 import math
 import random
-import sys
-import time
-from collections import Counter
-from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
 import nttc.reference
-from nttc.spec import to_toml
 
 # Primes at the edge of a width, with no spare bit, or with a special form.
 AWKWARD_PRIMES = (
@@ -122,59 +116,17 @@ def does_not_fit(spec, error):
     return "bytes" in cause and (spec["mcu"] in cause or ("budget" in spec and "budget" in cause))
 
 
-def failures_of(seed):
-    return failures_of_spec(random_spec(seed), seed)
-
-
 def failures_of_spec(spec, seed):
     """None if the spec does not fit."""
     try:
         library = nttc.compile(spec)
     except nttc.SpecError as error:
         return None if does_not_fit(spec, error) else [str(error)]
+    except nttc.InternalError as error:
+        return [str(error)]
     try:
         compiler = "clang" if seed % 8 == 7 else "avr-gcc"
         trials = max(1, 128 // spec["n"])
         return nttc.check(library, trials=trials, seed=seed, compiler=compiler).failures
     except (nttc.ToolchainError, nttc.SimulationError) as error:
         return [str(error)]
-
-
-def failures_in_a_process(seed):
-    """A crash is one more failure, and does not end the run."""
-    with ProcessPoolExecutor(max_workers=1) as pool:
-        try:
-            return pool.submit(failures_of, seed).result()
-        except BrokenProcessPool:
-            return ["the compiler crashed"]
-
-
-def main():
-    parser = argparse.ArgumentParser(prog="tools/dev property", description=__doc__)
-    parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--count", type=int, default=3000, help="how many seeds, in all shards")
-    parser.add_argument("--shard", default="1/1", metavar="I/N", help="take every N-th seed")
-    parser.add_argument("--minutes", type=float, default=math.inf, help="stop after this long")
-    parser.add_argument("--show", type=int, metavar="SEED", help="only print that seed's spec")
-    options = parser.parse_args()
-    if options.show is not None:
-        print(to_toml(random_spec(options.show)), end="")
-        return 0
-
-    shard, shards = map(int, options.shard.split("/"))
-    deadline = time.monotonic() + 60 * options.minutes
-    tally = Counter()
-    for seed in range(options.first + shard - 1, options.first + options.count, shards):
-        if time.monotonic() > deadline:
-            break
-        print(f"seed {seed}", end="\r", file=sys.stderr, flush=True)
-        failures = failures_in_a_process(seed)
-        tally["too large" if failures is None else "failed" if failures else "passed"] += 1
-        if failures:
-            print(to_toml(random_spec(seed)) + "\n".join(failures[:4]), end="\n\n", flush=True)
-    print(", ".join(f"{tally[word]} {word}" for word in ("passed", "failed", "too large")))
-    return 1 if tally["failed"] else 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())

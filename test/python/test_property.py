@@ -4,12 +4,12 @@ import pytest
 
 import nttc
 from nttc.spec import to_toml
-from random_specs import failures_of, random_spec
+from random_specs import failures_of_spec, random_spec
 
 
 @pytest.mark.parametrize("seed", range(60))
 def test_random_spec(seed):
-    failures = failures_of(seed)
+    failures = failures_of_spec(random_spec(seed), seed)
     if failures is None:
         pytest.skip("the spec is too large for its part or its budget")
     assert not failures, to_toml(random_spec(seed))

@@ -12,7 +12,7 @@ import nttc
 from nttc.reference import Ring
 from nttc.spec import to_toml
 from projects import LONG, ROOT
-from random_specs import does_not_fit
+from random_specs import failures_of_spec
 from random_splittings import random_splitting
 
 VECTORS = ROOT.parent / "shared/vectors/ntru-plus.json"
@@ -48,13 +48,10 @@ def test_nttru_has_its_own_order():
 @pytest.mark.parametrize("seed", range(300 if LONG else 10))
 def test_random_splitting(seed):
     spec = random_splitting(seed, largest=1200 if seed % 10 == 9 and LONG else 150)
-    try:
-        library = nttc.compile(spec)
-    except nttc.SpecError as error:
-        if does_not_fit(spec, error):
-            pytest.skip("the spec is too large for its part")
-        raise
-    assert nttc.check(library, trials=1, seed=seed).failures == [], to_toml(spec)
+    failures = failures_of_spec(spec, seed)
+    if failures is None:
+        pytest.skip("the spec is too large for its part")
+    assert not failures, to_toml(spec)
 
 
 def test_draws_cover_the_splittings():

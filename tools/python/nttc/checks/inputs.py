@@ -1,5 +1,6 @@
 """The arguments on which a kernel is checked. An array is one list of all its values."""
 
+import itertools
 import random
 from collections.abc import Callable, Iterator
 
@@ -8,6 +9,7 @@ from nttc.reference.language import Call, Expression, calls_in
 
 Arguments = list[list[int]]
 _ROUNDINGS = ("high_bits", "low_bits", "make_hint", "use_hint", "power2round")
+_MOST_COMBINATIONS = 16
 
 
 class Inputs:
@@ -33,6 +35,8 @@ class Inputs:
             yield "random extremes", self._each(lambda low, high, _: rng.choice((low, high)))
             yield "awkward bytes", self._each(lambda low, high, _: _awkward(rng, low, high))
             yield "random input", self.random()
+        if self._kernel.library.kernels[self._kernel.name].primes:
+            yield from self._largest_products()
         if definition.rounds or self._has_signs_or_bits():
             yield from self._thresholds()
         if calls_in(definition.body) & {"inv", "weight", "nonzero"}:
@@ -60,6 +64,28 @@ class Inputs:
     def _repeating(self, values: list[int]) -> Arguments:
         """These values over and over in every argument, as far as its bounds allow."""
         return self._each(lambda low, high, i: min(high, max(low, values[i % len(values)])))
+
+    def _largest_products(self) -> Iterator[tuple[str, Arguments]]:
+        """Products over the integers are largest where each factor has one value throughout.
+
+        Modulo three terms the top coefficients count twice, so a weight is spent on those.
+        """
+        n, q = self._spec.n, self._spec.q
+        choices = []
+        for parameter, (low, high) in zip(self._parameters, self.ranges, strict=True):
+            # A value may stand for itself, for its residue, or for that centred around zero.
+            extremes = dict.fromkeys((q // 2, (q + 1) // 2, (q - 1) // 2, q - 1, high, low))
+            values = [value for value in extremes if low <= value <= high and value != 0]
+            choices.append([0] if parameter.storage.maker or not values else values)
+        combinations = list(itertools.product(*choices))
+        if len(combinations) > _MOST_COMBINATIONS:
+            combinations = self._rng.sample(combinations, _MOST_COMBINATIONS)
+        for combination in combinations:
+            arguments = []
+            for parameter, value in zip(self._parameters, combination, strict=True):
+                weight = min(n, parameter.storage.weight or n)
+                arguments.append(([0] * (n - weight) + [value] * weight) * parameter.count)
+            yield "the largest products", arguments
 
     def _thresholds(self) -> Iterator[tuple[str, Arguments]]:
         """Each argument in turn is near the values at which results jump."""
