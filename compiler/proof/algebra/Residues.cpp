@@ -55,31 +55,33 @@ Residue Residues::merge(const Residue &a, const Residue &b, bool negates) const 
   uint32_t constant = sum(a.constant, withSign(b.constant));
   if (!b.shared)
     return {constant, a.shared};
-  std::vector<Term> merged;
-  merged.reserve(a.terms().size() + b.terms().size());
-  llvm::ArrayRef<Term> rest = a.terms();
+  std::vector<Term> merged(a.terms().size() + b.terms().size());
+  Term *end = merged.data();
+  const Term *own = a.terms().begin();
+  const Term *last = a.terms().end();
   for (auto [atom, factor] : b.terms()) {
-    for (; !rest.empty() && rest.front().atom < atom; rest = rest.drop_front())
-      merged.push_back(rest.front());
+    while (own != last && own->atom < atom)
+      *end++ = *own++;
     uint32_t total = withSign(factor);
-    if (!rest.empty() && rest.front().atom == atom)
-      total = sum(total, rest.consume_front().factor);
+    if (own != last && own->atom == atom)
+      total = sum(total, own++->factor);
     if (total != 0)
-      merged.push_back({atom, total});
+      *end++ = {atom, total};
   }
-  llvm::append_range(merged, rest);
+  merged.resize(std::copy(own, last, end) - merged.data());
   return Residue::of(std::move(merged), constant);
 }
 
 Residue Residues::scale(const Residue &value, uint32_t factor) const {
   if (factor == 1)
     return value;
-  std::vector<Term> scaled;
-  scaled.reserve(value.terms().size());
-  for (const Term &term : value.terms())
-    if (auto product = static_cast<uint32_t>(uint64_t{term.factor} * factor % q))
-      scaled.push_back({term.atom, product});
-  return Residue::of(std::move(scaled), uint64_t{value.constant} * factor % q);
+  const Multiplier times(factor, q);
+  std::vector<Term> scaled = value.terms().vec();
+  for (Term &term : scaled)
+    term.factor = times(term.factor);
+  if (!isField || factor % q == 0)
+    std::erase_if(scaled, [](const Term &term) { return term.factor == 0; });
+  return Residue::of(std::move(scaled), times(value.constant));
 }
 
 Residue Residues::combine(llvm::ArrayRef<uint32_t> factors, llvm::ArrayRef<Residue> values) const {
@@ -100,6 +102,27 @@ Residue Residues::combine(llvm::ArrayRef<uint32_t> factors, llvm::ArrayRef<Resid
       all[index].factor = (all[index].factor + std::exchange(all[index - 1].factor, 0)) % q;
   std::erase_if(all, [](const Term &term) { return term.factor == 0; });
   return Residue::of(std::move(all), constant % q);
+}
+
+std::optional<std::vector<uint32_t>> ascendingAtoms(llvm::ArrayRef<Residue> values) {
+  std::vector<uint32_t> atoms;
+  for (const Residue &value : values) {
+    if (value.terms().empty() || value != Residue::atom(value.terms().front().atom) ||
+        (!atoms.empty() && value.terms().front().atom <= atoms.back()))
+      return std::nullopt;
+    atoms.push_back(value.terms().front().atom);
+  }
+  return atoms;
+}
+
+Residue combineAtoms(llvm::ArrayRef<uint32_t> factors, llvm::ArrayRef<uint32_t> atoms) {
+  std::vector<Term> terms(atoms.size());
+  Term *end = terms.data();
+  for (size_t index = 0; index < atoms.size(); ++index)
+    if (factors[index] != 0)
+      *end++ = {atoms[index], factors[index]};
+  terms.resize(end - terms.data());
+  return Residue::of(std::move(terms));
 }
 
 uint32_t Residues::newAtom(Atom atom) {

@@ -18,6 +18,25 @@ std::optional<uint32_t> inverseModulo(uint32_t value, uint32_t q);
 
 bool isPrime(uint32_t q);
 
+/// Multiplies by one number modulo a q below 2^31, without the division that would take most of a
+/// long transform's proof.
+class Multiplier {
+public:
+  Multiplier(uint32_t factor, uint32_t q)
+      : factor(factor % q), share((uint64_t{factor % q} << 32) / q), q(q) {}
+
+  /// The estimated quotient is at most one too small.
+  uint32_t operator()(uint32_t value) const {
+    uint32_t rest = value * factor - static_cast<uint32_t>(uint64_t{value} * share >> 32) * q;
+    return rest >= q ? rest - q : rest;
+  }
+
+private:
+  uint32_t factor;
+  uint32_t share;
+  uint32_t q;
+};
+
 struct Residue {
   struct Term {
     uint32_t atom;
@@ -41,6 +60,11 @@ struct Residue {
   }
   bool operator<(const Residue &other) const;
 };
+
+/// The atoms that these are, if each is one and they ascend.
+std::optional<std::vector<uint32_t>> ascendingAtoms(llvm::ArrayRef<Residue> values);
+/// `Residues::combine` for such atoms, and much quicker.
+Residue combineAtoms(llvm::ArrayRef<uint32_t> factors, llvm::ArrayRef<uint32_t> atoms);
 
 /// Equal forms are equal for all inputs. A product of sums is not multiplied out, which would take
 /// exponential time: it is one atom, the same for any order and any constant multiples of its

@@ -5,6 +5,7 @@
 #include "llvm/ADT/StringExtras.h"
 
 #include <numeric>
+#include <utility>
 
 namespace nttc::proof::image {
 namespace {
@@ -101,11 +102,22 @@ Term Terms::unknownBit() {
   return count() - 1;
 }
 
+/// A term is listed at its newest operand, which is still in the processor's cache where a table
+/// of millions is not. Only the users of a much used operand go to the table.
 Term Terms::intern(uint32_t kind, Term a, Term b, Term c, Node node) {
-  auto [entry, isNew] = numbers.try_emplace(keyOf(kind, a, b, c), count());
-  if (isNew)
-    nodes.push_back(node);
-  return entry->second;
+  constexpr unsigned kLongestList = 6;
+  const Term newest = std::max({kind < kCurve ? a : 0, b, c});
+  node.key = {kind, a, b, c};
+  unsigned length = 0;
+  for (Term user = nodes[newest].firstUser; user != 0; user = nodes[user].sibling, ++length)
+    if (nodes[user].key == node.key)
+      return user;
+  if (length < kLongestList)
+    node.sibling = std::exchange(nodes[newest].firstUser, count());
+  else if (auto [entry, isNew] = numbers.try_emplace(keyOf(kind, a, b, c), count()); !isNew)
+    return entry->second;
+  nodes.push_back(node);
+  return count() - 1;
 }
 
 Term Terms::curveAt(uint32_t curve, Term root) {

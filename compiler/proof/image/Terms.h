@@ -98,6 +98,11 @@ private:
     /// Where this is the high byte of an address: the object, and what is added to its high byte.
     Term object = 0;
     Term pages = 0;
+    /// What it is made of.
+    std::array<uint32_t, 4> key{};
+    /// The first of the terms that are found through this one, and the next in its own list.
+    Term firstUser = 0;
+    Term sibling = 0;
   };
 
   Term intern(uint32_t kind, Term a, Term b, Term c, Node node);

@@ -1,7 +1,5 @@
 #include "compiler/proof/kernels/Blocks.h"
 
-#include "compiler/proof/algebra/Residues.h"
-
 #include <set>
 
 namespace nttc::proof {
@@ -88,15 +86,20 @@ std::optional<Blocks> Blocks::of(ntt::TransformAttr transform) {
     }
     std::optional<uint32_t> weight = inverseModulo(slope % q, q);
     splits = value % q == 0 && weight && seen.insert(blocks.constantOf(block)).second;
-    blocks.weights.push_back(weight.value_or(0));
+    blocks.weights.emplace_back(weight.value_or(0), q);
   }
   return splits ? std::optional(std::move(blocks)) : std::nullopt;
 }
 
 std::vector<uint32_t> Blocks::forwardRow(unsigned block) const {
   std::vector<uint32_t> row(count);
-  for (unsigned degree = 0; degree < count; ++degree)
-    row[degree] = power(block, degree);
+  const size_t order = powers.size();
+  size_t exponent = 0;
+  for (uint32_t &factor : row) {
+    factor = powers[exponent];
+    exponent += exponents[block];
+    exponent -= exponent >= order ? order : 0;
+  }
   return row;
 }
 
@@ -106,10 +109,10 @@ std::vector<uint32_t> Blocks::inverseRow(unsigned degree) const {
   for (const Term &term : modulus) {
     if (term.degree <= degree)
       continue;
+    const Multiplier times(term.coefficient, q);
     for (unsigned block = 0; block < count; ++block) {
-      uint64_t part = power(block, term.degree - 1 - degree);
-      part = term.coefficient == 1 ? part : part * term.coefficient % q;
-      row[block] = (row[block] + part * weights[block]) % q;
+      uint32_t sum = row[block] + weights[block](times(power(block, term.degree - 1 - degree)));
+      row[block] = sum >= q ? sum - q : sum;
     }
   }
   return row;

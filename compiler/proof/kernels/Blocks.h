@@ -1,6 +1,7 @@
 // A transform by its definition: block i is the polynomial modulo x^size - root^exponent[i].
 #pragma once
 
+#include "compiler/proof/algebra/Residues.h"
 #include "dialects/ntt/Ntt.h"
 
 #include <optional>
@@ -43,7 +44,7 @@ private:
   /// Of a root whose powers the constants are, up to its order.
   std::vector<uint32_t> powers;
   /// For each block, the inverse of the modulus's derivative there.
-  std::vector<uint32_t> weights;
+  std::vector<Multiplier> weights;
 };
 
 } // namespace nttc::proof

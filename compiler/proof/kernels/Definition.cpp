@@ -166,16 +166,19 @@ FailureOr<Residue> Definition::transformed(Operation *op, Value blocked, unsigne
   if (!blocks)
     return failure();
   unsigned position = index % blocks->size;
-  std::vector<Residue> &operands = positions[{op, position}];
+  auto &[operands, atoms] = positions[{op, position}];
   while (operands.size() < blocks->count) {
     FailureOr<Residue> value = at(op->getOperand(0), operands.size() * blocks->size + position);
     if (failed(value))
       return failure();
     operands.push_back(*value);
+    if (operands.size() == blocks->count)
+      atoms = ascendingAtoms(operands);
   }
   unsigned row = index / blocks->size;
-  return residues.combine(
-      isa<ntt::ForwardOp>(op) ? blocks->forwardRow(row) : blocks->inverseRow(row), operands);
+  std::vector<uint32_t> factors =
+      isa<ntt::ForwardOp>(op) ? blocks->forwardRow(row) : blocks->inverseRow(row);
+  return atoms ? combineAtoms(factors, *atoms) : residues.combine(factors, operands);
 }
 
 const Blocks *Definition::blocksOf(Value poly) {

@@ -32,6 +32,11 @@ public:
   mlir::FailureOr<Residue> at(mlir::Value poly, unsigned index);
 
 private:
+  struct Position {
+    std::vector<Residue> values;
+    std::optional<std::vector<uint32_t>> atoms;
+  };
+
   mlir::FailureOr<Residue> evaluate(mlir::Operation *op, unsigned index);
   mlir::FailureOr<Residue> product(ntt::MulOp op, unsigned index);
   mlir::FailureOr<Residue> mapped(mlir::Operation *map, unsigned index);
@@ -46,7 +51,7 @@ private:
   Residues &residues;
   llvm::DenseMap<std::pair<mlir::Value, unsigned>, Residue> known;
   /// For a transform, the operand's values at one position of every block.
-  std::map<std::pair<mlir::Operation *, unsigned>, std::vector<Residue>> positions;
+  std::map<std::pair<mlir::Operation *, unsigned>, Position> positions;
   std::map<mlir::Operation *, std::vector<Residue>> folds;
   std::map<const void *, std::optional<Blocks>> transforms;
 };
