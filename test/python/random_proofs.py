@@ -9,6 +9,7 @@ from collections import Counter
 
 import nttc
 from nttc.spec import to_toml
+from random_functions import random_functions
 from random_lifted import random_lifted
 from random_specs import does_not_fit, random_spec
 from random_splittings import random_splitting
@@ -68,7 +69,7 @@ FAMILIES = (
     lambda seed: random_splitting(seed, LARGEST),
     lambda seed: random_lifted(seed, LARGEST),
     with_operation,
-    with_operation,
+    random_functions,
 )
 
 
