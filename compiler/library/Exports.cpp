@@ -2,6 +2,7 @@
 
 #include "compiler/input/Words.h"
 #include "compiler/language/Parser.h"
+#include "compiler/library/Parameters.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -51,6 +52,25 @@ unsigned storageBytes(const Spec &spec, const Kernels &kernels, const Storage &s
   llvm_unreachable("every kind is handled");
 }
 
+/// Too little RAM is only a warning, but no pointer reaches the end of such an array.
+llvm::Error checkArrays(const Spec &spec, const Function &kernel) {
+  constexpr unsigned kAddresses = 65536;
+  for (const Argument &argument : kernel.arguments) {
+    // A prepared factor is not sized yet, and takes about a polynomial or more.
+    const Storage storage =
+        argument.storage.kind == Storage::Kind::Prepared ? Storage() : argument.storage;
+    const unsigned bytes =
+        argument.length *
+        storageBytes(spec, {}, storage, storage.local ? kernel.chunk : degreeOf(spec, kernel));
+    if (bytes >= kAddresses)
+      return inputError(argument.place,
+                        "the array " + quote(argument.name) + " takes " + llvm::Twine(bytes) +
+                            " bytes, and an AVR addresses fewer than " + llvm::Twine(kAddresses),
+                        "shorten it, or pass it a chunk at a time, with chunk(k) and local");
+  }
+  return llvm::Error::success();
+}
+
 Export exportKernel(const Function &kernel) {
   // The inline function that returns a number keeps it on the stack.
   return {{.name = kernel.name,
@@ -69,7 +89,7 @@ void countBuffers(const Spec &spec, const Kernels &kernels, const Function &kern
     // The result can replace an argument.
     offered.bufferBytes += isNew || !isResult ? bytes : 0;
   };
-  const unsigned n = kernel.degree != 0 ? kernel.degree : spec.n;
+  const unsigned n = degreeOf(spec, kernel);
   for (const Argument &argument : kernel.arguments)
     add(argument.storage, n, std::max(1U, argument.length), false);
   add(kernel.result, kernel.body.kind == Expression::Kind::DecodePair ? n / 2 : n, 1, true);
@@ -133,6 +153,9 @@ llvm::Error chooseExports(const Spec &spec, Library &library) {
       return llvm::is_contained(each.kernels, kernel.name);
     });
   });
+  for (const Function &kernel : library.definitions)
+    if (llvm::Error error = checkArrays(spec, kernel))
+      return error;
   return llvm::Error::success();
 }
 

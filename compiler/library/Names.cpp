@@ -221,7 +221,7 @@ std::string declareKernel(const Spec &spec, const Function &kernel) {
   if (kernel.chunk != 0) {
     parameters.emplace_back("uint8_t chunk");
     describe("chunk", formatv("below {0}; selects the {1} values from index {1} * chunk",
-                              spec.n / kernel.chunk, kernel.chunk));
+                              degreeOf(spec, kernel) / kernel.chunk, kernel.chunk));
   }
   std::string text = formatv("/* {0} */\nvoid {1}({2});\n", comment,
                              symbolName(spec, kernel.kernelName()), llvm::join(parameters, ", "));

@@ -40,11 +40,11 @@ std::string describeNorm(const Function &function) {
                  kind == Expression::Kind::NormSum ? "magnitudes" : "squares", within);
 }
 
+} // namespace
+
 unsigned degreeOf(const Spec &spec, const Function &function) {
   return function.degree != 0 ? function.degree : spec.n;
 }
-
-} // namespace
 
 std::string describeResult(const Spec &spec, const Function &function) {
   const Storage &storage = function.result;

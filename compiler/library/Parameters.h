@@ -5,6 +5,9 @@
 
 namespace nttc {
 
+/// How many coefficients its polynomials have.
+unsigned degreeOf(const Spec &spec, const Function &function);
+
 /// One line for the result, or nothing where the C type and the header's opening say it all.
 std::string describeResult(const Spec &spec, const Function &function);
 std::string describeArgument(const Spec &spec, const Function &function, const Argument &argument);

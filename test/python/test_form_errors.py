@@ -93,6 +93,12 @@ def test_a_wrong_constant(tmp_path, value, cause, remedy):
         nttc.compile(spec)
 
 
+def test_an_array_beyond_the_address_space():
+    spec = {"n": 1024, "q": 12289, "functions": {"f": "(a: coeff[32]) -> a[31]"}}
+    with pytest.raises(nttc.SpecError, match=r"'a' takes 65536 bytes, .*\n  shorten it"):
+        nttc.compile(spec)
+
+
 def test_blocks_that_q_cannot_invert():
     spec = {"n": 10, "q": 3, "wrap": "cyclic", "functions": {"f": "(a: ntt) -> inv(a)"}}
     with pytest.raises(nttc.SpecError, match="blocks of 5 needs a q of at least 5\n  use a larger"):
