@@ -190,8 +190,8 @@ llvm::Error checkArgument(const Scope &scope, const Argument &argument) {
 llvm::Error checkChunk(const Scope &scope, unsigned chunk, const Place &place) {
   // Eight values are whole bytes at any width.
   auto fits = [&](unsigned size) {
-    return size == scope.n || (size % 8 == 0 && size % scope.block == 0 && scope.n % size == 0 &&
-                               scope.n / size <= kMostChunks);
+    return size == scope.n || (size % 8 == 0 && (scope.isLifted || size % scope.block == 0) &&
+                               scope.n % size == 0 && scope.n / size <= kMostChunks);
   };
   if (fits(chunk))
     return llvm::Error::success();
