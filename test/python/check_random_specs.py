@@ -8,11 +8,17 @@ from collections import Counter
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
 from nttc.spec import to_toml
+from random_functions import random_functions
 from random_lifted import random_lifted
 from random_specs import failures_of_spec, random_spec
 from random_splittings import random_splitting
 
-FAMILIES = {"power-of-two": random_spec, "splitting": random_splitting, "lifted": random_lifted}
+FAMILIES = {
+    "power-of-two": random_spec,
+    "splitting": random_splitting,
+    "lifted": random_lifted,
+    "functions": random_functions,
+}
 
 
 def spec_of(seed, family=None):

@@ -1,7 +1,9 @@
-"""Draws functions from the whole language, in small rings that have a transform."""
+"""Draws functions from the whole language, in small rings with a transform and without."""
 
 import random
 
+import nttc
+from random_lifted import random_lifted
 from random_splittings import random_splitting
 
 NORMS = ("norm_max", "norm_sum", "norm_squared", "weight")
@@ -10,20 +12,22 @@ NORMS = ("norm_max", "norm_sum", "norm_squared", "weight")
 class Drawer:
     """Writes one function. Its arguments are declared as the body comes to need them."""
 
-    def __init__(self, rng, spec, *, chunk=0, maker=None):
-        self.rng, self.n, self.q = rng, spec["n"], spec["q"]
-        self.constants = list(spec.get("constants", ()))
-        self.chunk, self.maker = chunk, maker
+    def __init__(self, rng, spec, *, chunk=0, degree=0, maker=None):
+        self.rng, self.n, self.q = rng, degree or spec["n"], spec["q"]
+        self.constants = [] if degree else list(spec.get("constants", ()))
+        self.chunk, self.degree, self.maker = chunk, degree, maker
         self.bits = self.q.bit_length()
-        self.inverts = self.q >= 7
+        self.is_lifted = "lift" in spec
         self.arguments, self.bindings = [], []
         self.names = {}
         self.transforms = 0 if chunk else rng.choice([0, 1, 2, 3])
 
     def declare(self, kind, length=0):
         name = "abcdefg"[len(self.arguments)]
-        local = self.chunk and kind.split()[-1] not in ("coeff", "ntt", "lazy")
-        local = local and "prepared" not in kind and self.rng.random() < 0.5
+        if self.degree and kind.removesuffix(" lazy") in ("coeff", "ntt"):
+            kind += " words"
+        is_plain = any(word in kind for word in ("words", "bits", "small", "signed"))
+        local = bool(self.chunk) and is_plain and self.rng.random() < 0.5
         self.arguments.append(f"{name}: {kind}{' local' * local}{f'[{length}]' * (length > 0)}")
         return name
 
@@ -71,7 +75,7 @@ class Drawer:
             y = self.declare(f"{domain} bits({rng.choice([d, rng.randint(1, d)])})")
             return f"{rng.choice(['decompress', 'recentre', 'exceeds'])}({y}, {d})"
         x = self.expression(domain, depth)
-        if name in ("nonzero", "bits"):
+        if name in ("nonzero", "bits") or (name == "round" and self.q % 2 == 0):
             return f"nonzero({x})"
         if name != "round":
             return f"{name}({x}, {d})"
@@ -105,9 +109,9 @@ class Drawer:
         depth = rng.randrange(depth) if rng.random() < 0.3 else depth - 1
         if form == "product" and (domain == "ntt" or self.may_transform()):
             return self.product(domain, depth)
-        if form == "inv" and domain == "ntt" and self.inverts:
+        if form == "inv" and domain == "ntt" and self.q >= 7:
             return f"inv({self.expression(domain, depth)})"
-        if form in ("turn", "inv") and self.may_transform():
+        if form in ("turn", "inv") and not self.is_lifted and self.may_transform():
             other, call = ("coeff", "ntt") if domain == "ntt" else ("ntt", "intt")
             return f"{call}({self.expression(other, depth)})"
         if form == "map":
@@ -127,13 +131,13 @@ class Drawer:
     def result(self):
         rng = self.rng
         words = ["words", "words lazy", "signed", "signed", f"bits({rng.randint(self.bits, 32)})"]
-        if rng.random() < 0.4:
+        if rng.random() < 0.4 and not self.degree:
             return rng.choice(["", "", " as lazy"])
         return f" as {rng.choice(words)}{' local' if self.chunk and rng.random() < 0.5 else ''}"
 
     def function(self, *, prepares=False):
         rng = self.rng
-        domain, depth = rng.choice(["coeff", "ntt"]), rng.choice([1, 2, 2, 3])
+        domain, depth = rng.choice(["coeff", "ntt"][: 2 - self.is_lifted]), rng.choice([1, 2, 2, 3])
         if prepares:
             body = self.expression(domain, rng.choice([0, 0, 1])) + " as prepared"
         elif self.maker:
@@ -144,23 +148,41 @@ class Drawer:
             body = f"{rng.choice(NORMS)}({', '.join(operands)})"
         else:
             body = self.expression(domain, depth) + self.result()
-        chunk = f"chunk({self.chunk}) " if self.chunk else ""
+        sizes = {"degree": self.degree, "chunk": self.chunk}
+        prefix = "".join(f"{word}({size}) " for word, size in sizes.items() if size)
         bindings = f"let {', '.join(self.bindings)} in " if self.bindings else ""
-        return f"{chunk}({', '.join(self.arguments)}) -> {bindings}{body}"
+        return f"{prefix}({', '.join(self.arguments)}) -> {bindings}{body}"
+
+
+def random_degree(rng, spec, block):
+    """Zero for the spec's own ring."""
+    has_others = spec["n"].bit_count() == 1 and spec["wrap"] in ("negacyclic", "cyclic")
+    if not has_others or "lift" in spec or isinstance(spec.get("order"), list):
+        return 0
+    return rng.choice([0, *(2**k for k in range(2, spec["n"].bit_length()) if 2**k > block)])
 
 
 def random_functions(seed):
-    spec = random_splitting(seed, largest=64) | {"self_test": False, "exports": ["f"]}
+    if seed % 5 == 2:
+        spec = random_lifted(seed, largest=32) | {"lift": "auto", "exports": ["f"]}
+    else:
+        spec = random_splitting(seed, largest=64) | {"self_test": False, "exports": ["f"]}
     rng = random.Random(f"functions {seed}")
     n, q = spec["n"], spec["q"]
     if rng.random() < 0.3:
         most = rng.choice([1, 5, q])
         spec["constants"] = {"h": [rng.randint(-most, most) for _ in range(n)]}
-    # Whatever the steps are, these sizes hold whole blocks.
-    chunks = [n, *(size for size in (8, 16) if n % size == 0 and n.bit_count() == 1)]
+    block = (
+        1
+        if "lift" in spec
+        else n // len(nttc.read_spec(spec | {"exports": "all", "functions": {}}).ring.points)
+    )
+    degree = random_degree(rng, spec, block)
+    whole = degree or n
+    chunks = [whole, *(size for size in range(8, whole, 8) if whole % size == size % block == 0)]
     chunk = rng.choice(chunks) if rng.random() < 0.2 else 0
-    maker = "key" if rng.random() < 0.2 else None
-    spec["functions"] = {"f": Drawer(rng, spec, chunk=chunk, maker=maker).function()}
+    maker = "key" if rng.random() < 0.2 and not degree and not (chunk and "lift" in spec) else None
+    spec["functions"] = {"f": Drawer(rng, spec, chunk=chunk, degree=degree, maker=maker).function()}
     if "prepared" in spec["functions"]["f"]:
         spec["functions"]["key"] = Drawer(rng, spec).function(prepares=True)
     return spec

@@ -220,7 +220,7 @@ def test_long_rows_fit_the_registers(keys, text):
     assert_right(compiled({"f": text}, optimize="size", reduction="montgomery", **keys))
 
 
-@pytest.mark.parametrize("seed", range(600 if LONG else 6))
+@pytest.mark.parametrize("seed", range(200 if LONG else 6))
 def test_random_function(seed):
     spec = random_functions(seed)
     failures = failures_of_spec(spec, seed)
@@ -235,7 +235,7 @@ def test_draws_are_valid_and_cover_the_language():
     page = re.findall(
         r"`(\w+)\((?:x|y|z|a|B|c|d|f|k)[,)]", (ROOT / "docs/functions.md").read_text()
     )
-    assert {*page, "let", "local", "lazy", "words", "h"} - drawn == {"decode_pair"}
+    assert {*page, "let", "local", "lazy", "words", "h", "degree"} - drawn == {"decode_pair"}
 
 
 def test_the_documented_prototypes_are_generated():
