@@ -141,10 +141,43 @@ private:
   std::map<unsigned, Polynomial> entries;
 };
 
+/// If only one input varies, over few values, and the results of all lie on a line: that line.
+std::optional<Polynomial> lineThroughAll(const Program &program, llvm::ArrayRef<Operand> inputs,
+                                         const Integer &q) {
+  constexpr int64_t kMostValues = 65536;
+  auto varies = [](const Operand &input) { return !input.isKnown; };
+  if (llvm::count_if(inputs, varies) != 1)
+    return std::nullopt;
+  unsigned number = llvm::find_if(inputs, varies) - inputs.begin();
+  const auto [first, last] = inputs[number].range;
+  if (first == last || last - first >= kMostValues)
+    return std::nullopt;
+  auto resultAt = [&](const Integer &value) {
+    std::vector<Range> values;
+    for (const Operand &input : inputs)
+      values.push_back(Range::of(input.isKnown ? input.range.lo : value));
+    for (const Program::Step &step : program.steps)
+      values.push_back(step.bounds(values[step.lhs], values[step.rhs]));
+    return values[program.result];
+  };
+  Integer slope = resultAt(first + 1).lo - resultAt(first).lo;
+  Integer offset = resultAt(first).lo - slope * first;
+  for (Integer value = first; value <= last; value = value + 1)
+    if (Range result = resultAt(value);
+        !result.isPoint() || (result.lo - offset - slope * value) % q != 0)
+      return std::nullopt;
+  return Polynomial(offset).add(Polynomial::variable(number), slope) % q;
+}
+
 } // namespace
 
 Polynomial Congruences::residueOf(const Program &program, llvm::ArrayRef<Operand> inputs) {
-  return Expansion(*this, inputs).run(program);
+  Polynomial residue = Expansion(*this, inputs).run(program);
+  // On a short range some quotients become numbers, and others then lose their common form.
+  bool cancels = llvm::all_of(residue.terms(), [&](const Polynomial::Term &term) {
+    return term.monomial.empty() || term.monomial.back() < inputs.size();
+  });
+  return cancels ? residue : lineThroughAll(program, inputs, q).value_or(residue);
 }
 
 const std::optional<std::vector<Integer>> &Congruences::weightsOf(llvm::ArrayRef<int64_t> table,
