@@ -8,21 +8,27 @@ enum { VALUES_IN_LANE = KECCAK_LANE_BYTES / 2, CHUNKS = NTTC_NAME_N / FALCON_CHU
 /* HashToPoint takes the 16-bit values below 5q. */
 #define CANDIDATE_LIMIT (5U * NTTC_NAME_Q)
 
+/* The point is never whole in memory. Its next values wait in the hash's buffer. */
+typedef union {
+  nttc_name_sig_hash hash;
+  uint16_t values[SIG_BUFFER_BYTES / 2];
+} point;
+
 typedef struct {
   /* The squared norm so far. */
   uint32_t norm;
+  /* How many values of the point wait. */
+  uint8_t held;
   nttc_name_coeff s[NTTC_NAME_N];
-  union {
-    nttc_name_sig_hash hash;
-    uint16_t point[SIG_BUFFER_BYTES / 2];
-  } out;
-} job;
+} vector;
 
 /* Leaves the transform of s2, and its norm. */
 SEPARATE(nttc_name_falcon_take_signature)
-static bool take_signature(nttc_name_sig_request *request, job *work) {
+static bool take_signature(nttc_name_sig_request *request, vector *work) {
+  nttcHook();
   if (!nttc_name_falcon_decode_signature(request, work->s))
     return false;
+  nttcHook();
   work->norm = nttc_name_falcon_norm(work->s);
   if (work->norm > FALCON_NORM_BOUND)
     return false;
@@ -32,63 +38,65 @@ static bool take_signature(nttc_name_sig_request *request, job *work) {
   return true;
 }
 
-/* Takes the candidates from `next` on in the order of their bytes, and keeps those in range. */
+/* How many candidates to squeeze for a chunk: whole lanes, which are fastest. */
+#define WANTED(held) ((uint8_t)((FALCON_CHUNK + VALUES_IN_LANE - 1 - (held)) & -VALUES_IN_LANE))
+
+/* Takes the new candidates in the order of their bytes, and keeps those in range. */
 SEPARATE(nttc_name_falcon_keep_candidates)
-static uint8_t keep_candidates(uint16_t *next, uint8_t count) {
-  uint16_t *kept = next;
-  uint8_t taken = count;
+static void keep_candidates(vector *work, point *c) {
+  const uint16_t *next = c->values + work->held;
+  uint16_t *kept = c->values + work->held;
+  uint8_t count = WANTED(work->held);
   do {
     const uint16_t value = __builtin_bswap16(*next++);
     if (value < CANDIDATE_LIMIT)
       *kept++ = value;
-    else
-      --taken;
   } while (--count != 0);
-  return taken;
+  work->held = (uint8_t)(kept - c->values);
 }
 
 /* Adds the norm of a chunk of s1, and moves the values that are left over to the front. */
 SEPARATE(nttc_name_falcon_add_norm)
-static void add_norm(job *work, uint8_t chunk) {
-  uint16_t *point = work->out.point;
-  const uint32_t norm = nttc_name_falcon_distance(work->out.hash.bytes, work->s, chunk);
+static void add_norm(vector *work, point *c, uint8_t chunk) {
+  nttcHook();
+  const uint32_t norm = nttc_name_falcon_distance(c->hash.bytes, work->s, chunk);
+  work->held -= FALCON_CHUNK;
   for (uint8_t i = 0; i < VALUES_IN_LANE - 1; ++i)
-    point[i] = point[FALCON_CHUNK + i];
+    c->values[i] = c->values[FALCON_CHUNK + i];
   /* A chunk's norm is below 2^30, so the sum cannot wrap. */
   if (work->norm <= FALCON_NORM_BOUND)
     work->norm += norm;
 }
 
-/* From the transform of s2 h on. The point is never whole in memory. */
-SEPARATE(nttc_name_falcon_judge)
-static int8_t judge(nttc_name_sig_request *request, job *work) {
+/* From the transform of s2 h on. Inline, since the deepest calls are here. */
+static inline __attribute__((always_inline)) int8_t judge(vector *work, point *c) {
   nttcHook();
   nttc_name_falcon_intt(work->s, work->s);
-  nttcHook();
-
-  nttc_name_keccak_start(&work->out.hash.sponge, SHAKE256_RATE);
-  nttc_name_sig_absorb(request, &work->out.hash, &request->sig, FALCON_NONCE_AT,
-                       FALCON_NONCE_BYTES);
-  nttc_name_sig_absorb(request, &work->out.hash, &request->m, 0, request->m_length);
-  nttc_name_keccak_finish(&work->out.hash.sponge, SHAKE_SUFFIX);
-
-  uint8_t held = 0;
+  work->held = 0;
   for (uint8_t chunk = 0; chunk < CHUNKS; ++chunk) {
-    while (held < FALCON_CHUNK) {
-      /* Whole lanes, which are fastest. */
-      const uint8_t count = (FALCON_CHUNK + VALUES_IN_LANE - 1 - held) & -VALUES_IN_LANE;
-      nttc_name_keccak_squeeze(&work->out.hash.sponge, (uint8_t *)&work->out.point[held],
-                               (uint8_t)(2 * count));
-      held += keep_candidates(&work->out.point[held], count);
+    while (work->held < FALCON_CHUNK) {
+      nttc_name_keccak_squeeze(&c->hash.sponge, (uint8_t *)&c->values[work->held],
+                               (uint8_t)(2 * WANTED(work->held)));
+      keep_candidates(work, c);
     }
-    held -= FALCON_CHUNK;
-    add_norm(work, chunk);
+    add_norm(work, c, chunk);
   }
   return work->norm <= FALCON_NORM_BOUND ? 0 : NTTC_NAME_ERROR_INVALID_SIGNATURE;
 }
 
+/* The message is hashed first, while no polynomial takes stack. */
+SEPARATE(nttc_name_falcon_hash_message)
+static bool hash_message(nttc_name_sig_request *request, nttc_name_sig_hash *hash) {
+  if (request->sig_length <= FALCON_BODY_AT)
+    return false;
+  nttc_name_keccak_start(&hash->sponge, SHAKE256_RATE);
+  nttc_name_sig_absorb(request, hash, &request->sig, FALCON_NONCE_AT, FALCON_NONCE_BYTES);
+  nttc_name_sig_absorb(request, hash, &request->m, 0, request->m_length);
+  nttc_name_keccak_finish(&hash->sponge, SHAKE_SUFFIX);
+  return true;
+}
+
 #if SIG_TAKES_KEYS
-/* The key is held only until the hashing begins. */
 SEPARATE(nttc_name_falcon_multiply_by_key)
 static bool multiply_by_key(nttc_name_sig_request *request, nttc_name_coeff *s) {
   nttc_name_coeff h[NTTC_NAME_N];
@@ -101,24 +109,40 @@ static bool multiply_by_key(nttc_name_sig_request *request, nttc_name_coeff *s) 
   return true;
 }
 
-SEPARATE(nttc_name_sig_verify)
-int8_t nttc_name_sig_verify(nttc_name_sig_request *request) {
-  job work;
+SEPARATE(nttc_name_falcon_judge_with_key)
+static int8_t judge_with_key(nttc_name_sig_request *request, point *c) {
+  vector work;
   if (!take_signature(request, &work))
     return NTTC_NAME_ERROR_INVALID_SIGNATURE;
   if (!multiply_by_key(request, work.s))
     return NTTC_NAME_ERROR_INVALID_KEY;
-  return judge(request, &work);
+  return judge(&work, c);
+}
+
+SEPARATE(nttc_name_sig_verify)
+int8_t nttc_name_sig_verify(nttc_name_sig_request *request) {
+  point c;
+  if (!hash_message(request, &c.hash))
+    return NTTC_NAME_ERROR_INVALID_SIGNATURE;
+  return judge_with_key(request, &c);
 }
 #endif
 
 #if SIG_PINS_A_KEY
-SEPARATE(nttc_name_sig_verify_pinned)
-int8_t nttc_name_sig_verify_pinned(nttc_name_sig_request *request) {
-  job work;
+SEPARATE(nttc_name_falcon_judge_pinned)
+static int8_t judge_pinned(nttc_name_sig_request *request, point *c) {
+  vector work;
   if (!take_signature(request, &work))
     return NTTC_NAME_ERROR_INVALID_SIGNATURE;
   nttc_name_falcon_mul_pinned(work.s, work.s);
-  return judge(request, &work);
+  return judge(&work, c);
+}
+
+SEPARATE(nttc_name_sig_verify_pinned)
+int8_t nttc_name_sig_verify_pinned(nttc_name_sig_request *request) {
+  point c;
+  if (!hash_message(request, &c.hash))
+    return NTTC_NAME_ERROR_INVALID_SIGNATURE;
+  return judge_pinned(request, &c);
 }
 #endif

@@ -6,22 +6,30 @@
 
 enum { W1_CHUNK_BYTES = DSA_HINT_CHUNK / 8 * DSA_W1_BITS };
 
-/* Starts the commitment with mu = H(tr, 0, the length of ctx, ctx, m). The buffer holds tr. */
-SEPARATE(nttc_name_dsa_hash_message)
-static void hash_message(nttc_name_sig_request *request, nttc_name_sig_hash *hash,
-                         nttc_name_sponge *commitment) {
+/* mu is H(tr, 0, the length of ctx, ctx, m). The buffer holds tr. */
+SEPARATE(nttc_name_dsa_start_mu)
+static void start_mu(const nttc_name_sig_request *request, nttc_name_sig_hash *hash) {
   nttc_name_keccak_start(&hash->sponge, SHAKE256_RATE);
   nttc_name_keccak_absorb(&hash->sponge, hash->bytes, DSA_HASH_BYTES);
   hash->bytes[0] = 0;
   hash->bytes[1] = request->ctx_length;
   nttc_name_keccak_absorb(&hash->sponge, hash->bytes, 2);
   nttc_name_keccak_absorb(&hash->sponge, request->ctx, request->ctx_length);
-  nttc_name_sig_absorb(request, hash, &request->m, 0, request->m_length);
+}
+
+/* Leaves the hash in the buffer. */
+SEPARATE(nttc_name_dsa_finish_hash)
+static void finish_hash(nttc_name_sig_hash *hash) {
   nttc_name_keccak_finish(&hash->sponge, SHAKE_SUFFIX);
   nttc_name_keccak_squeeze(&hash->sponge, hash->bytes, DSA_HASH_BYTES);
+}
 
-  nttc_name_keccak_start(commitment, SHAKE256_RATE);
-  nttc_name_keccak_absorb(commitment, hash->bytes, DSA_HASH_BYTES);
+SEPARATE(nttc_name_dsa_start_commitment)
+static void start_commitment(nttc_name_dsa_job *job) {
+  finish_hash(&job->as.summing.hash);
+  nttc_name_keccak_start(&job->commitment, SHAKE256_RATE);
+  nttc_name_keccak_absorb(&job->commitment, job->as.summing.hash.bytes, DSA_HASH_BYTES);
+  job->hints_used = 0;
 }
 
 SEPARATE(nttc_name_dsa_hint_byte)
@@ -56,7 +64,7 @@ static bool unpack_hints(nttc_name_dsa_job *job) {
 /* Absorbs the row of w1 that the hints give. */
 SEPARATE(nttc_name_dsa_commit_to_row)
 static bool commit_to_row(nttc_name_dsa_job *job) {
-  if (!unpack_hints(job) || job->request->failed)
+  if (!unpack_hints(job))
     return false;
   nttcHook();
   nttc_name_dsa_intt(job->as.rounding.w, job->as.rounding.w);
@@ -89,11 +97,12 @@ static int8_t compare_commitments(nttc_name_dsa_job *job) {
     if (request->sig_length != NTTC_NAME_SIGNATUREBYTES || !nttc_name_dsa_take_z(&job))            \
       return NTTC_NAME_ERROR_INVALID_SIGNATURE;                                                    \
     find_tr(request, &job.as.summing.hash);                                                        \
-    hash_message(request, &job.as.summing.hash, &job.commitment);                                  \
-    job.hints_used = 0;                                                                            \
+    start_mu(request, &job.as.summing.hash);                                                       \
+    nttc_name_sig_absorb(request, &job.as.summing.hash, &request->m, 0, request->m_length);        \
+    start_commitment(&job);                                                                        \
     for (job.row = 0; job.row < DSA_K; ++job.row) {                                                \
       sum_row(&job);                                                                               \
-      if (!commit_to_row(&job))                                                                    \
+      if (!commit_to_row(&job) || request->failed)                                                 \
         return NTTC_NAME_ERROR_INVALID_SIGNATURE;                                                  \
     }                                                                                              \
     return compare_commitments(&job);                                                              \
@@ -104,8 +113,7 @@ SEPARATE(nttc_name_dsa_hash_key)
 static void hash_key(nttc_name_sig_request *request, nttc_name_sig_hash *hash) {
   nttc_name_keccak_start(&hash->sponge, SHAKE256_RATE);
   nttc_name_sig_absorb(request, hash, &request->pk, 0, NTTC_NAME_PUBLICKEYBYTES);
-  nttc_name_keccak_finish(&hash->sponge, SHAKE_SUFFIX);
-  nttc_name_keccak_squeeze(&hash->sponge, hash->bytes, DSA_HASH_BYTES);
+  finish_hash(hash);
 }
 
 DEFINE_VERIFY(nttc_name_sig_verify, hash_key, nttc_name_dsa_sum_row)

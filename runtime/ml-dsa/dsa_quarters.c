@@ -9,6 +9,8 @@
 #include <string.h>
 
 enum {
+  EIGHTH = DSA_QUARTER / 2,
+  EIGHTH_BYTES = EIGHTH * DSA_VALUE_BYTES,
   QUARTER_PIECES = DSA_QUARTER / DSA_PIECE,
   QUARTER_CHUNKS = DSA_QUARTER / DSA_CHUNK,
   Z_PIECE_BYTES = DSA_PIECE / 8 * DSA_Z_BITS,
@@ -48,48 +50,50 @@ static inline __attribute__((always_inline)) void gather(nttc_name_sig_request *
     }                                                                                              \
   }
 
-/* A quarter from four bytes a value to three, and back. The two may overlap. */
+/* From four bytes a value to three, and back. Both work in place, an eighth at a time. */
 SEPARATE(nttc_name_dsa_narrow)
-static void narrow(uint8_t *result, const nttc_name_coeff *values) {
-  uint8_t bytes[DSA_QUARTER_BYTES];
-  nttc_name_dsa_pack_quarter(bytes, values);
-  memcpy(result, bytes, sizeof bytes);
+static void narrow(uint8_t *result, const nttc_name_coeff *values, uint8_t eighths) {
+  uint8_t bytes[EIGHTH_BYTES];
+  for (; eighths != 0; --eighths, result += EIGHTH_BYTES, values += EIGHTH) {
+    nttc_name_dsa_pack(bytes, values);
+    memcpy(result, bytes, sizeof bytes);
+  }
 }
 
 SEPARATE(nttc_name_dsa_widen_sum)
 static void widen_sum(nttc_name_dsa_job *job) {
-  uint8_t bytes[DSA_QUARTER_BYTES];
-  for (uint8_t quarter = 4; quarter-- != 0;) {
-    memcpy(bytes, job->as.summing.sum + quarter * DSA_QUARTER_BYTES, sizeof bytes);
-    nttc_name_dsa_unpack_quarter(job->as.rounding.w + quarter * DSA_QUARTER, bytes);
+  uint8_t bytes[EIGHTH_BYTES];
+  for (uint8_t eighth = 8; eighth-- != 0;) {
+    memcpy(bytes, job->as.summing.sum + eighth * EIGHTH_BYTES, sizeof bytes);
+    nttc_name_dsa_unpack(job->as.rounding.w + eighth * EIGHTH, bytes);
   }
 }
 
 /* Transforms what was folded. */
-static inline __attribute__((always_inline)) void finish_quarter(nttc_name_dsa_job *job,
-                                                                 uint8_t *result) {
+SEPARATE(nttc_name_dsa_finish_quarter)
+static void finish_quarter(nttc_name_coeff *values, uint8_t *result) {
   nttcHook();
-  nttc_name_dsa_quarter_ntt(job->as.transforming.values, job->as.transforming.values);
-  narrow(result, job->as.transforming.values);
+  nttc_name_dsa_quarter_ntt(values, values);
+  narrow(result, values, 2);
 }
 
-/* c lies where its transform goes, so it steps aside, to where the permutation had its stack. */
+/* c lies at the start of the sum, and grows in place. */
 SEPARATE(nttc_name_dsa_transform_challenge)
 static void transform_challenge(nttc_name_dsa_job *job) {
-  int8_t c[NTTC_NAME_N];
-  memcpy(c, job->as.summing.sum, sizeof c);
-  nttc_name_dsa_ntt_c(job->as.rounding.w, c);
+  nttc_name_coeff *values = job->as.rounding.w;
+  int8_t c[EIGHTH];
+  for (uint8_t eighth = 8; eighth-- != 0;) {
+    memcpy(c, job->as.summing.sum + eighth * EIGHTH, sizeof c);
+    nttc_name_dsa_from_c(values + eighth * EIGHTH, c);
+  }
+  nttcHook();
+  nttc_name_dsa_ntt(values, values);
+  nttcHook();
+  narrow(job->as.summing.sum, values, 8);
 }
 
-static inline __attribute__((always_inline)) void start_row(nttc_name_dsa_job *job) {
-  nttc_name_dsa_sample_challenge(job, (int8_t *)job->as.summing.sum);
-  nttcHook();
-  transform_challenge(job);
-  nttcHook();
-  for (uint8_t quarter = 0; quarter < 4; ++quarter)
-    narrow(job->as.summing.sum + quarter * DSA_QUARTER_BYTES,
-           job->as.rounding.w + quarter * DSA_QUARTER);
-}
+#define START_ROW(job)                                                                             \
+  (nttc_name_dsa_sample_challenge(job, (int8_t *)(job)->as.summing.sum), transform_challenge(job))
 
 DEFINE_FOLD(fold_z, sig, Z_PIECE_BYTES, nttc_name_dsa_fold_z)
 
@@ -105,7 +109,7 @@ quarter_of_z(nttc_name_dsa_job *job, uint8_t column, uint8_t quarter) {
   }
 #endif
   fold_z(job, dsa_z_at(column), quarter);
-  finish_quarter(job, result);
+  finish_quarter(job->as.transforming.values, result);
   return result;
 }
 
@@ -118,7 +122,7 @@ static void multiply_by_t1(nttc_name_dsa_job *job) {
     const uint8_t within = chunk % QUARTER_CHUNKS;
     if (within == 0) {
       fold_t1(job, dsa_t1_at(job->row), chunk / QUARTER_CHUNKS);
-      finish_quarter(job, job->as.summing.quarter);
+      finish_quarter(job->as.transforming.values, job->as.summing.quarter);
     }
     nttc_name_dsa_mul_chunk(job->as.summing.sum,
                             job->as.summing.quarter + (uint8_t)(within * DSA_CHUNK_BYTES),
@@ -128,7 +132,7 @@ static void multiply_by_t1(nttc_name_dsa_job *job) {
 
 SEPARATE(nttc_name_dsa_sum_row)
 void nttc_name_dsa_sum_row(nttc_name_dsa_job *job) {
-  start_row(job);
+  START_ROW(job);
   multiply_by_t1(job);
   for (uint8_t column = 0; column < DSA_L; ++column) {
     nttc_name_dsa_start_entry(job, column);
@@ -159,7 +163,7 @@ static const uint8_t *pinned_chunk(nttc_name_dsa_job *job, uint8_t column, uint8
 SEPARATE(nttc_name_dsa_sum_pinned_row)
 void nttc_name_dsa_sum_pinned_row(nttc_name_dsa_job *job) {
   uint8_t *sum = job->as.summing.sum;
-  start_row(job);
+  START_ROW(job);
   for (uint8_t chunk = 0; chunk < DSA_CHUNKS; ++chunk)
     nttc_name_dsa_mul_chunk(sum, pinned_chunk(job, DSA_L, chunk), sum, chunk);
   for (uint8_t column = 0; column < DSA_L; ++column) {

@@ -14,7 +14,9 @@ namespace {
 constexpr int64_t kQ = 12289;
 constexpr unsigned kKeyBits = 14;
 /// The values of the point that are held at once. A lane more makes the buffer.
-constexpr unsigned kChunk = 16;
+constexpr unsigned kChunk = 8;
+/// The frame of the key's decoder.
+constexpr unsigned kKeyWindowBytes = 100;
 constexpr unsigned kBufferBytes = (2 * kChunk) + 8;
 
 struct ParameterSet {
@@ -60,11 +62,11 @@ constexpr auto kParameterSets = std::to_array<ParameterSet>({
 constexpr auto kKernels = std::to_array<KernelDefinition>({
     {"falcon_norm", "(s2: coeff words) -> norm_squared(s2)"},
     {"falcon_ntt", "(a: coeff words) -> ntt(a) as words lazy"},
-    {"falcon_mul", "(s2: ntt words lazy, h: ntt words lazy) -> shrink * (s2 * h) as words lazy"},
-    {"falcon_intt", "(a: ntt words lazy) -> grow * intt(a) as words"},
+    {"falcon_mul", "(s2: ntt words lazy, h: ntt words lazy) -> shrink * (s2 * h) as words"},
+    {"falcon_intt", "(a: ntt words) -> grow * intt(a) as words"},
     {"falcon_distance", "chunk(piece) (point: coeff bits(16) local, product: coeff words) "
                         "-> norm_squared(point - product)"},
-    {"falcon_mul_pinned", "(s2: ntt words lazy) -> shrink * (s2 * h) as words lazy"},
+    {"falcon_mul_pinned", "(s2: ntt words lazy) -> shrink * (s2 * h) as words"},
 });
 
 /// The key's coefficients, which are stored with the most significant bit first.
@@ -78,8 +80,11 @@ std::vector<int64_t> decodeKey(llvm::ArrayRef<uint8_t> key) {
 
 Verifier design(const ParameterSet &set, bool hasSmallSponge) {
   const unsigned poly = 2 * set.ring.n;
-  const unsigned job = 4 + poly + kBufferBytes + kSpongeBytes;
-  const unsigned hashing = job + 60 + (hasSmallSponge ? kSmallKeccakStackBytes : kKeccakStackBytes);
+  // With the frames that hold them.
+  const unsigned held = poly + kBufferBytes + kSpongeBytes + 42;
+  constexpr unsigned kFrameAtKernels = 36;
+  const unsigned hashing =
+      held + std::max(spongeStackBytes(hasSmallSponge), kFrameAtKernels + kHookStackBytes);
   return {.title = set.title.str(),
           .description = llvm::formatv("/* {0} of round 3, with compressed or padded signatures: "
                                        "kind = \"{1}\".\n   This is not FN-DSA, and it takes no "
@@ -94,15 +99,16 @@ Verifier design(const ParameterSet &set, bool hasSmallSponge) {
                                       "#define FALCON_NORM_BOUND {2}UL\n",
                                       set.logN(), kChunk, set.normBound),
           .hasSmallSponge = hasSmallSponge,
-          .flashBytes = 1000,
+          .flashBytes = 1250,
           .withKey = {.kernels = {"falcon_norm", "falcon_ntt", "falcon_mul", "falcon_intt",
                                   "falcon_distance"},
-                      .stackAtKernels = job + poly + 40,
-                      .stackElsewhere = job + poly + 40 + kHookStackBytes,
+                      .stackAtKernels = held + poly + kFrameAtKernels,
+                      .stackElsewhere =
+                          held + poly + kFrameAtKernels + kKeyWindowBytes + kReadStackBytes,
                       .flashBytes = 600},
           .pinned = {.kernels = {"falcon_norm", "falcon_ntt", "falcon_mul_pinned", "falcon_intt",
                                  "falcon_distance"},
-                     .stackAtKernels = job + 60,
+                     .stackAtKernels = held + kFrameAtKernels,
                      .stackElsewhere = hashing,
                      .flashBytes = 100}};
 }

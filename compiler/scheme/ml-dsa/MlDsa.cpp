@@ -21,6 +21,7 @@ constexpr unsigned kHintChunk = 32;
 /// A product with `shrink` is cheaper to reduce, and the inverse makes up for it at no cost.
 /// -2^13 c t1 is the product of -32 c, which fits bytes, and 256 t1: `shrink_less` is 256 `shrink`.
 constexpr auto kCommonKernels = std::to_array<KernelDefinition>({
+    {"dsa_ntt", "(a: coeff words) -> ntt(a) as words"},
     {"dsa_intt", "(a: ntt words) -> grow * intt(a) as words"},
     {"dsa_use_hints", "chunk(hint_batch) (w: coeff words, h: coeff bits(1)) "
                       "-> use_hint(h, w, alpha) as bits(w1_bits) local"},
@@ -31,7 +32,6 @@ constexpr auto kWholeKernels = std::to_array<KernelDefinition>({
     {"dsa_norm", "(z: coeff words) -> norm_max(z)"},
     {"dsa_from_c", "(c: small(32)) -> c as words"},
     {"dsa_from_t1", "chunk(batch) (t1: coeff bits(10) local) -> t1 as words"},
-    {"dsa_ntt", "(a: coeff words) -> ntt(a) as words"},
     {"dsa_pack", "(a: ntt words) -> a as bits(24)"},
     {"dsa_mul", "(t1: ntt words, c: ntt bits(24)) -> shrink_less * (t1 * c) as words"},
     {"dsa_mul_add", "chunk(batch) (a: ntt bits(24) local, z: ntt bits(24), sum: ntt words) "
@@ -44,14 +44,14 @@ constexpr auto kWholeKernels = std::to_array<KernelDefinition>({
 /// as gamma1 - z.
 constexpr auto kQuarterKernels = std::to_array<KernelDefinition>({
     {"dsa_norm", "chunk(piece) (z: coeff bits(z_bits) local) -> norm_max(each(gamma1) - z)"},
-    {"dsa_ntt_c", "(c: small(32)) -> ntt(c) as words"},
+    {"dsa_from_c", "degree(eighth) (c: small(32)) -> c as words"},
     {"dsa_fold_z", "chunk(piece) (z: ntt bits(z_bits) local[4]) "
                    "-> folded_gamma1 - shrink * dot(z, weights) as words local"},
     {"dsa_fold_t1", "chunk(piece) (t1: ntt bits(10) local[4]) "
                     "-> shrink_less * dot(t1, weights) as words local"},
     {"dsa_quarter_ntt", "degree(quarter) (a: coeff words) -> ntt(a) as words"},
-    {"dsa_pack_quarter", "degree(quarter) (a: ntt words) -> a as bits(24)"},
-    {"dsa_unpack_quarter", "degree(quarter) (a: ntt bits(24)) -> a as words"},
+    {"dsa_pack", "degree(eighth) (a: ntt words) -> a as bits(24)"},
+    {"dsa_unpack", "degree(eighth) (a: ntt bits(24)) -> a as words"},
     {"dsa_mul_chunk", "chunk(batch) (t1: ntt bits(24) local, c: ntt bits(24)) "
                       "-> shrink * (t1 * c) as bits(24)"},
     {"dsa_mul_add_chunk",
@@ -110,6 +110,7 @@ Scope kernelScope(const Spec &spec, const ParameterSet &set, const Holding &hold
                    {"grow", grow},
                    {"shrink", invMod(grow, kRing.q)},
                    {"quarter", kQuarter},
+                   {"eighth", kQuarter / 2},
                    {"shrink_less", invMod(grow / 256, kRing.q)}};
   addFoldingWeights(scope, grow, set.gamma1);
   return scope;
@@ -135,32 +136,37 @@ std::string parameters(const Spec &spec, const ParameterSet &set, const Holding 
   return runtimeFile(spec, "ml-dsa/dsa_parameters.h.in", values);
 }
 
-Verification verification(const ParameterSet &set, const Holding &holding, bool pinned) {
-  Verification way{.kernels = {"dsa_norm", "dsa_intt", "dsa_use_hints"}};
+Verification verification(const Spec &spec, const ParameterSet &set, const Holding &holding,
+                          bool pinned) {
+  Verification way{
+      .kernels = {"dsa_norm", "dsa_from_c", "dsa_ntt", "dsa_pack", "dsa_intt", "dsa_use_hints"}};
   auto add = [&](std::initializer_list<const char *> names) {
     way.kernels.insert(way.kernels.end(), names.begin(), names.end());
   };
   const unsigned sum = holding.inQuarters ? kPolyBytes + (kQuarter * kValueBytes) : 4 * kRing.n;
   const unsigned job =
       4 + (2 * kSpongeBytes) + sum + holding.bufferBytes() + (holding.keptPolys * kPolyBytes);
-  way.stackElsewhere = job + 100 + kKeccakStackBytes;
-  way.stackAtKernels = job + 250;
-  way.flashBytes = pinned ? set.expandedKeyBytes() + 600 : 1200;
+  // What the frames hold beside the job and these pieces, from `nttc_name_sig_verify` down.
+  constexpr unsigned kFramesAtSponge = 54;
+  constexpr unsigned kFramesAtKernels = 72;
+  unsigned pieces = 0;
   if (holding.inQuarters) {
-    add({"dsa_fold_z", "dsa_ntt_c", "dsa_quarter_ntt", "dsa_pack_quarter", "dsa_unpack_quarter",
-         "dsa_mul_chunk", "dsa_mul_add_chunk"});
+    add({"dsa_fold_z", "dsa_quarter_ntt", "dsa_unpack", "dsa_mul_chunk", "dsa_mul_add_chunk"});
     if (!pinned)
       add({"dsa_fold_t1"});
-    return way;
+    pieces = 4 * kPiece * set.zBits() / 8;
+  } else if (pinned) {
+    add({"dsa_from_z", "dsa_dot"});
+    pieces = (set.l + 1) * kPiece * kValueBytes;
+  } else {
+    add({"dsa_from_z", "dsa_from_t1", "dsa_mul", "dsa_mul_add"});
   }
-  add({"dsa_from_z", "dsa_from_c", "dsa_ntt", "dsa_pack"});
-  if (!pinned) {
-    add({"dsa_from_t1", "dsa_mul", "dsa_mul_add"});
-    return way;
-  }
-  add({"dsa_dot"});
-  way.stackAtKernels = job + 60 + ((set.l + 1) * kPiece * kValueBytes);
-  way.stackElsewhere = std::max(way.stackElsewhere, way.stackAtKernels + kHookStackBytes);
+  way.stackAtKernels = job + kFramesAtKernels + pieces;
+  // The hook is not called while the pieces of a fold are held, but a source is.
+  way.stackElsewhere =
+      std::max(job + kFramesAtSponge + spongeStackBytes(spec.optimizeSize),
+               way.stackAtKernels + (holding.inQuarters ? kReadStackBytes : kHookStackBytes));
+  way.flashBytes = pinned ? set.expandedKeyBytes() + 600 : 1200;
   return way;
 }
 
@@ -176,9 +182,9 @@ Verifier design(const Spec &spec, const ParameterSet &set, const Holding &holdin
           .bufferBytes = holding.bufferBytes(),
           .parameters = parameters(spec, set, holding),
           .hasSmallSponge = spec.optimizeSize,
-          .flashBytes = holding.inQuarters ? 2200U : 1600U,
-          .withKey = verification(set, holding, false),
-          .pinned = verification(set, holding, true)};
+          .flashBytes = holding.inQuarters ? 2200U : 1400U,
+          .withKey = verification(spec, set, holding, false),
+          .pinned = verification(spec, set, holding, true)};
 }
 
 /// How often a verification runs each kernel.
@@ -200,12 +206,13 @@ std::map<std::string, unsigned> kernelRuns(const ParameterSet &set, const Holdin
   }
   const unsigned folds = holding.keptPolys + (set.k * (set.l - holding.keptPolys));
   runs.insert({{"dsa_norm", set.l * pieces},
-               {"dsa_ntt_c", set.k},
+               {"dsa_ntt", set.k},
+               {"dsa_from_c", 8 * set.k},
                {"dsa_fold_z", folds * pieces},
                {"dsa_fold_t1", set.k * pieces},
                {"dsa_quarter_ntt", 4 * (folds + set.k)},
-               {"dsa_pack_quarter", 4 * (folds + (2 * set.k))},
-               {"dsa_unpack_quarter", 4 * set.k},
+               {"dsa_pack", 8 * (folds + (2 * set.k))},
+               {"dsa_unpack", 8 * set.k},
                {"dsa_mul_chunk", set.k * chunks},
                {"dsa_mul_add_chunk", set.k * set.l * chunks}});
   return runs;

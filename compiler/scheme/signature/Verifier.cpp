@@ -12,7 +12,9 @@ namespace nttc {
 namespace {
 
 /// The frame of a public function, which holds its arguments twice without optimisation.
-constexpr unsigned kStackOfRequest = 58;
+constexpr unsigned kStackOfRequest = 57;
+/// The most calls that are under way at once, outside a kernel.
+constexpr unsigned kDeepestCalls = 8;
 /// A transform's own stack is known only later.
 constexpr unsigned kUsualKernelStackBytes = 32;
 /// The C of runtime/signature as avr-gcc -Os builds it: what is shared, and one public function.
@@ -24,7 +26,7 @@ unsigned stackOf(const PublicFunction &function) {
 }
 
 std::vector<PublicFunction> exported(const Spec &spec, const Verifier &verifier, bool pinsKey) {
-  std::vector<PublicFunction> functions = publicFunctions(verifier, pinsKey);
+  std::vector<PublicFunction> functions = publicFunctions(spec, verifier, pinsKey);
   std::erase_if(functions, [&](const PublicFunction &each) { return !spec.offers(each.name); });
   return functions;
 }
@@ -36,19 +38,19 @@ llvm::Error checkKeyIsPinned(const Spec &spec, bool pinsKey) {
                     "add public_key = \"PATH\" under [scheme]");
 }
 
-unsigned leastRam(const Verifier &verifier, bool pinsKey) {
+unsigned leastRam(const Spec &spec, const Verifier &verifier, bool pinsKey) {
   unsigned least = ~0U;
-  for (const PublicFunction &function : publicFunctions(verifier, pinsKey))
+  for (const PublicFunction &function : publicFunctions(spec, verifier, pinsKey))
     least = std::min(least, stackOf(function) + function.bufferBytes);
   return least;
 }
 
 /// Refuses a part on which nothing can run.
 llvm::Error checkRam(const Spec &spec, const Verifier &verifier, bool pinsKey) {
-  const unsigned least = leastRam(verifier, pinsKey);
+  const unsigned least = leastRam(spec, verifier, pinsKey);
   if (least <= spec.device.ramBytes)
     return llvm::Error::success();
-  const bool pinningHelps = leastRam(verifier, true) <= spec.device.ramBytes;
+  const bool pinningHelps = leastRam(spec, verifier, true) <= spec.device.ramBytes;
   return inputError(spec.placeOf("mcu"),
                     llvm::formatv("{0} needs at least {1} bytes of RAM, and {2} has {3}",
                                   verifier.title, least, spec.device.name, spec.device.ramBytes),
@@ -68,19 +70,27 @@ unsigned runtimeFlashBytes(const Spec &spec, const Verifier &verifier, bool pins
 
 } // namespace
 
+unsigned spongeStackBytes(bool isSmall) {
+  // The figure of the fast one is for finishing, and for longer return addresses.
+  constexpr unsigned kSpared = 13;
+  return isSmall ? kSmallKeccakStackBytes : kKeccakStackBytes - kSpared;
+}
+
 bool takesKeys(const Spec &spec) { return spec.offers("verify") || spec.offers("verify_stream"); }
 
 bool offersPinned(const Spec &spec) {
   return spec.offers("verify_pinned") || spec.offers("verify_pinned_stream");
 }
 
-std::vector<PublicFunction> publicFunctions(const Verifier &verifier, bool pinsKey) {
+std::vector<PublicFunction> publicFunctions(const Spec &spec, const Verifier &verifier,
+                                            bool pinsKey) {
   std::vector<PublicFunction> functions;
+  const unsigned entry = kStackOfRequest + (kDeepestCalls * (spec.device.pcBytes - 2));
   auto addBoth = [&](const std::string &name, const Verification &way, unsigned keyBytes) {
     PublicFunction function{.name = name,
                             .kernels = way.kernels,
-                            .stackBytes = kStackOfRequest + way.stackAtKernels,
-                            .stackBytesBesideKernels = kStackOfRequest + way.stackElsewhere,
+                            .stackBytes = entry + way.stackAtKernels,
+                            .stackBytesBesideKernels = entry + way.stackElsewhere,
                             .bufferBytes = verifier.sizes.at("SIGNATUREBYTES") + keyBytes,
                             .remedy = "list only the functions that fit in exports"};
     functions.push_back(function);
@@ -122,7 +132,7 @@ llvm::Expected<SchemePlan> planVerifier(const Spec &spec, const Verifier &verifi
 
   SchemePlan plan;
   plan.title = verifier.title;
-  plan.functions = publicFunctions(verifier, pinsKey);
+  plan.functions = publicFunctions(spec, verifier, pinsKey);
   plan.runtimeFlashBytes = runtimeFlashBytes(spec, verifier, pinsKey);
   plan.symbols = {"source", "sig_*"};
   plan.macros = {"ALGNAME", "ERROR_*", "SIG_H", "SIG_PARAMETERS_H"};
@@ -135,14 +145,15 @@ llvm::Expected<SchemePlan> planVerifier(const Spec &spec, const Verifier &verifi
     plan.macros.push_back(name);
     sizes.push_back(llvm::formatv("#define {0} {1}", macroName(spec, name), bytes));
   }
-  const Replacements values{{"@TITLE@", verifier.title},
-                            {"@SCHEME@", verifier.description},
-                            {"@SIZES@", llvm::join(sizes, "\n")},
-                            {"@SOURCE_STACK@", std::to_string(kSourceStackBytes)},
-                            {"@PINS@", pinsKey && offersPinned(spec) ? "1" : "0"},
-                            {"@AT_GUARD@", std::to_string(kStackOfRequest)},
-                            {"@BUFFER@", std::to_string(verifier.bufferBytes)},
-                            {"@PARAMETERS@", verifier.parameters}};
+  const Replacements values{
+      {"@TITLE@", verifier.title},
+      {"@SCHEME@", verifier.description},
+      {"@SIZES@", llvm::join(sizes, "\n")},
+      {"@SOURCE_STACK@", std::to_string(kSourceStackBytes)},
+      {"@PINS@", pinsKey && offersPinned(spec) ? "1" : "0"},
+      {"@AT_GUARD@", std::to_string(kStackOfRequest + spec.device.pcBytes - 2)},
+      {"@BUFFER@", std::to_string(verifier.bufferBytes)},
+      {"@PARAMETERS@", verifier.parameters}};
   plan.declarations = runtimeFile(spec, "signature/declarations.h.in", values);
   if (pinsKey)
     plan.declarations += runtimeFile(spec, "signature/pinned_declarations.h.in");

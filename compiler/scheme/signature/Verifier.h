@@ -9,8 +9,15 @@ namespace nttc {
 /// The stack that the macros leave for a source.
 constexpr unsigned kSourceStackBytes = 32;
 
+/// With the frame of nttc_name_sig_read.
+constexpr unsigned kReadStackBytes = kSourceStackBytes + 21;
+
+/// The stack of absorbing or squeezing.
+unsigned spongeStackBytes(bool isSmall);
+
 /// Verification with one kind of key, from memory or from sources. Stack is counted from the call
-/// of the scheme's own function, with the most that a supported compiler adds at any level.
+/// of the scheme's own function, with the most that a supported compiler adds at any level, and
+/// with return addresses of two bytes.
 struct Verification {
   std::vector<std::string> kernels;
   /// In use when it calls a kernel, and at its deepest elsewhere.
@@ -41,7 +48,8 @@ bool takesKeys(const Spec &spec);
 bool offersPinned(const Spec &spec);
 
 /// The public functions, exported or not. Two of them exist only if `pinsKey`.
-std::vector<PublicFunction> publicFunctions(const Verifier &verifier, bool pinsKey);
+std::vector<PublicFunction> publicFunctions(const Spec &spec, const Verifier &verifier,
+                                            bool pinsKey);
 
 /// The first of `designs` with which the exported functions fit the spec's stack budget or else its
 /// part, or else the last. They go from the fastest to the one with the least stack.
