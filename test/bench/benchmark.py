@@ -11,6 +11,7 @@ from pathlib import Path
 import figures
 import proofs
 import rings
+import verifiers
 from figures import PAGE, Figure, measure
 from nttc.commands import plot
 from nttc.commands.table import Cell, format_table
@@ -200,6 +201,11 @@ def main() -> None:
         table = rings.table()
         print(f"\nRings of real schemes\n\n{format_table(*table)}", flush=True)
         rings_page = with_table(rings_page, "Schemes", table)
+    signatures_page = verifiers.PAGE.read_text()
+    for title, make in () if options.demo else verifiers.SECTIONS.items():
+        table = make()
+        print(f"\nSignatures: {title}\n\n{format_table(*table)}", flush=True)
+        signatures_page = with_table(signatures_page, title, table)
     print(
         "\nEach result was checked against a reference. Ours are simulated, on an ATmega1284P "
         "unless marked;\nthe papers' are quoted, for an ATxmega128A1. Flash and stack are in bytes."
@@ -209,6 +215,7 @@ def main() -> None:
     if options.update_docs:
         PAGE.write_text(page)
         rings.PAGE.write_text(rings_page)
+        verifiers.PAGE.write_text(signatures_page)
         draw(PAGE.with_suffix(".svg"))
 
 

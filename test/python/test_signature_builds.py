@@ -1,5 +1,6 @@
 """The verifiers under each compiler, part, budget and key of a spec."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -29,20 +30,47 @@ def assert_verifies(device, kind):
     return results
 
 
-@pytest.mark.long
-@pytest.mark.parametrize("optimisation", ["-O0", "-O1", "-O2", "-O3", "-Os"])
-@pytest.mark.parametrize("compiler", ["avr-gcc", "clang"])
-@pytest.mark.parametrize(
+each_design = pytest.mark.parametrize(
     ("kind", "settings"),
     [
         ("ml-dsa-44", ALL),
         ("ml-dsa-44", f"{QUARTERS} mcu=atmega2560"),
+        ("ml-dsa-44", UNO),
+        ("falcon-512", SMALL[-2].settings),
         ("falcon-512", f"{ALL} mcu=atmega2560"),
         ("falcon-512", f"{ALL} optimize=size"),
     ],
 )
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("optimisation", ["-O0", "-O1", "-O2", "-O3", "-Os"])
+@pytest.mark.parametrize("compiler", ["avr-gcc", "clang"])
+@each_design
 def test_no_compiler_warns_or_exceeds_the_stack_macros(kind, settings, compiler, optimisation):
     assert_verifies(load(loaded(kind, settings).library, (optimisation, *STRICT), compiler), kind)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("flags", ["-O0", "-Os", "-O3", "-Os -flto", "-O3 -flto"])
+@each_design
+def test_nor_does_avr_gcc_14(avr_gcc_14, kind, settings, flags):
+    library = loaded(kind, settings).library
+    kept = [*map(library.symbol, library.exports), "nttc_read_sig", "nttc_read_m", "nttc_read_pk"]
+    roots = [f"-Wl,--undefined={symbol}" for symbol in kept]
+    assert_verifies(load(library, (*flags.split(), *STRICT, *roots)), kind)
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings"), [("falcon-512", ALL), ("ml-dsa-44", ALL), ("ml-dsa-44", UNO)]
+)
+def test_a_verifier_owns_the_names_that_it_links(kind, settings):
+    device = loaded(kind, settings)
+    names = {name[2:] for name in device.firmware.symbols if re.fullmatch(r"v_[a-z]\w+", name)}
+    assert "sig_read" in names
+    for name in names - {name for name in names if "table" in name or "_to_" in name} | {"source"}:
+        with pytest.raises(nttc.SpecError, match="has its own"):
+            compile_verifier(kind, own_case(kind).pk, f"{settings} functions.{name}=(a:ntt)->a")
 
 
 def test_without_optimisation():
