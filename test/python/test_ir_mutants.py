@@ -27,7 +27,7 @@ SUBJECTS = {
     "threes": ({"n": 18, "q": 3457, "wrap": "trinomial", "layers": 2}, PRODUCT),
     "lifted": (
         {"n": 7, "q": 8192, "wrap": "ntru-prime", "lift": "auto"},
-        "(a: coeff, s: small(4)) -> a * s",
+        "(a: coeff, s: small(4)) -> compress(a * s, 10)",
     ),
     "compress": (
         {"n": 8, "q": 3329},
@@ -36,6 +36,10 @@ SUBJECTS = {
     "hints": (
         {"n": 8, "q": ML_DSA},
         "(w: coeff, h: coeff bits(1)) -> use_hint(h, w, 523776) - power2round(w, 13) as signed",
+    ),
+    "chunks": (
+        {"n": 16, "q": 7681, "layers": 2},
+        "chunk(8) (a: ntt words local, b: ntt, c: ntt) -> a * b + c",
     ),
     "inverse": ({"n": 4, "q": 17, "layers": 1}, "(f: ntt, g: ntt) -> g * inv(f)"),
     "norm": ({"n": 4, "q": 12289}, "(a: coeff, b: signed(2047)) -> norm_squared(a - b, b)"),
