@@ -180,6 +180,9 @@ private:
   Value freeBuffer(Value value, bool inPlace = true) {
     zq::BufferType type = temporaryFor(value);
     DenseSet<Value> needed = neededAfter(inPlace ? value : Value());
+    // What later writes may take must outlast this one.
+    if (writes.size() > 1 && !value.hasOneUse())
+      needed.insert(result());
     SmallVector<Value> candidates;
     if (value == root())
       candidates.push_back(result());
