@@ -1,5 +1,6 @@
 """Products in lifted rings, and small products in a ring that has a transform."""
 
+import functools
 import random
 import re
 
@@ -21,22 +22,32 @@ def lifted(n, q, function, **keys):
     return nttc.compile(spec | keys)
 
 
+@functools.cache
+def saber():
+    return nttc.compile("saber")
+
+
 def primes_of(library):
     assert nttc.check(library, trials=1).failures == []
     return library.kernels["f"].primes
 
 
-def marked(row):
-    return pytest.param(row, marks=[] if row.limit else [pytest.mark.long], id=str(row))
+@pytest.mark.parametrize("row", [row for row in rings.ROWS if row.limit], ids=str)
+def test_a_scheme_keeps_to_its_limit(row):
+    """The cycles are the compiler's count, which `nttc check` holds equal to simavr's."""
+    library = saber() if row.spec == "saber" else nttc.compile(row.spec, {"exports": [row.function]})
+    assert library.functions[row.function].fits
+    assert row.calls * library.kernels[row.function].cycles <= row.limit
 
 
-@pytest.mark.parametrize("row", map(marked, rings.ROWS))
-def test_a_scheme_keeps_to_its_limit_and_its_part(row):
+@pytest.mark.long
+@pytest.mark.parametrize("row", rings.ROWS, ids=str)
+def test_a_scheme_is_right_and_as_fast_as_the_docs_say(row):
     assert row.report.failures == []
     assert row.report.library.functions[row.function].fits
     assert row.cycles <= (row.limit or row.cycles)
     line = re.search(
-        rf"^\| {row.scheme} \|[^|]*\|[^|]*\| {row.function}\b[^|]*\|[^|]*\| ([\d,]+) ",
+        rf"^\| {re.escape(row.scheme)} \|[^|]*\|[^|]*\| {row.function}\b[^|]*\|[^|]*\| ([\d,]+) ",
         rings.PAGE.read_text(),
         re.MULTILINE,
     )
@@ -44,22 +55,22 @@ def test_a_scheme_keeps_to_its_limit_and_its_part(row):
 
 
 def test_saber_decrypts_what_it_encrypts():
-    saber = nttc.SimulatedLibrary(rings.ROWS[0].report.library)
+    avr = nttc.SimulatedLibrary(saber())
     rng = random.Random(1)
 
     def secret():
         noise = [
             rng.getrandbits(4).bit_count() - rng.getrandbits(4).bit_count() for _ in range(768)
         ]
-        return [saber.call("key", noise[start : start + 256]) for start in (0, 256, 512)]
+        return [avr.call("key", noise[start : start + 256]) for start in (0, 256, 512)]
 
     def times(matrix, vector):
-        return [saber.call("round", saber.call("row", list(row), vector)) for row in matrix]
+        return [avr.call("round", avr.call("row", list(row), vector)) for row in matrix]
 
     matrix = [[rng.choices(range(8192), k=256) for _ in range(3)] for _ in range(3)]
     s, r, message = secret(), secret(), rng.choices((0, 1), k=256)
-    sealed = saber.call("encrypt", times(zip(*matrix, strict=True), s), r, message)
-    assert saber.call("decrypt", times(matrix, r), s, sealed) == message
+    sealed = avr.call("encrypt", times(zip(*matrix, strict=True), s), r, message)
+    assert avr.call("decrypt", times(matrix, r), s, sealed) == message
 
 
 @pytest.mark.parametrize("wrap", WRAPS)
@@ -108,8 +119,27 @@ def test_a_dot_transforms_each_factor_once_and_recombines_once():
     assert (called.count("ntt.forward"), called.count("ntt.inverse")) == (12, 2)
 
 
+def test_a_prepared_factor_that_needs_a_copy():
+    key = {"key": "(b: coeff words lazy) -> b as prepared"}
+    functions = key | {"f": "(a: coeff, b: prepared(key)) -> a * b"}
+    assert len(primes_of(lifted(4, 3222, "", functions=functions, exports=["key", "f"]))) == 2
+
+
+@pytest.mark.parametrize("q", [12, 1000, 1024])
+def test_compress_rounds_ties_up(q):
+    functions = {f"f{d}": f"(a: coeff) -> compress(a, {d})" for d in (1, 2)}
+    library = nttc.compile({"n": 4, "q": q, "lift": "auto", "functions": functions})
+    assert nttc.SimulatedLibrary(library).call("f1", [0, q // 4, q // 2, 3 * q // 4]) == [0, 1, 1, 0]
+    assert nttc.check(library, trials=1).failures == []
+
+
+def test_a_loop_over_layers_keeps_a_factor():
+    function = "(a: coeff, s: small(1)) -> 3 * (a * s)"
+    assert primes_of(lifted(64, 257, function, optimize="size", reduction="split")) == [257]
+
+
 def test_a_small_product_takes_a_small_prime():
-    ring = {"n": 32, "q": 8380417, "exports": ["f"], "reduction": "split"}
+    ring = {"n": 16, "q": 8380417, "exports": ["f"], "reduction": "split"}
     ring["functions"] = {"f": "(c: small(1, weight = 9), s: small(2)) -> c * s"}
     fast, shared = nttc.compile(ring), nttc.compile(ring, {"budget.stack": 4000})
     assert max(primes_of(fast)) < 1024
