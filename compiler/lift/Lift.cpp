@@ -1,5 +1,6 @@
 #include "compiler/lift/Lift.h"
 
+#include "compiler/avr/Target.h"
 #include "compiler/lift/Bounds.h"
 #include "compiler/lift/Rewrite.h"
 #include "compiler/ntt/Plan.h"
@@ -20,6 +21,17 @@ namespace {
 
 /// A ring's own transform is kept unless another saves this many percent, since it is shared.
 constexpr int64_t kLeastSaving = 15;
+
+/// A function that only its own part cannot hold gets a warning. Past this, no part can.
+constexpr int64_t kLargestRam = 32768;
+
+/// The transforms of two factors, and the residues for all primes but the last, in words.
+int64_t leastStack(ntt::RingAttr ring, const Demand &demand) {
+  int64_t n = ring.getN();
+  int64_t length = blockSizesOf({ring.getN(), ring.getWrap()}).empty() ? 2 * n : n;
+  int64_t residues = (bitsOf(std::ranges::min(demand.span)) - 1) / 16;
+  return 2 * (length * std::min(2U, demand.forwards) + n * residues);
+}
 
 /// A sum with its bounds, as its factors are and centred.
 struct BoundedSum {
@@ -164,30 +176,44 @@ private:
       group.basis = smallerBasis(group, own);
       return success();
     }
+    if (int64_t bytes = leastStack(group.ring, group.demand); bytes > kLargestRam)
+      return refuseStack(group, bytes);
     group.basis = search.choose(group.ring, group.demand);
-    return group.basis ? success() : refuse(group);
+    return group.basis ? success() : refusePrimes(group);
   }
 
   LogicalResult chooseAll() {
     return success(llvm::all_of(groups, [&](Group &group) { return succeeded(choose(group)); }));
   }
 
-  LogicalResult refuse(const Group &group) {
+  InFlightDiagnostic refuse(const Group &group, StringRef remedy) {
+    module->setAttr(kRemedyAttr, StringAttr::get(module.getContext(), remedy));
+    return emitError(group.location);
+  }
+
+  LogicalResult refuseStack(const Group &group, int64_t bytes) {
+    const Device &device = *avr::targetOf(module).device;
+    return refuse(group, "no part has that much: choose a smaller n, or declare smaller bounds")
+           << "this product needs about " << bytes << " bytes of RAM for its transforms, and "
+           << device.name << " has " << device.ramBytes;
+  }
+
+  LogicalResult refusePrimes(const Group &group) {
     Int needed = std::min(group.demand.span[0], group.demand.span[1]);
     Int capacity = search.capacity(group.ring);
-    module->setAttr(kRemedyAttr, StringAttr::get(module.getContext(),
-                                                 "list more or larger primes, declare smaller "
-                                                 "bounds or weights, or write lift = \"auto\""));
     bool areAllUsable =
         capacity == std::accumulate(listed.asArrayRef().begin(), listed.asArrayRef().end(), Int{1},
                                     std::multiplies());
     Int hundredths = ceilDiv(100 * needed, capacity);
-    return emitError(group.location) << llvm::formatv(
-               "the primes of lift are too small by a factor of {0}.{1:d2}: a "
-               "coefficient of this product may be any of {2} integers, and {3} "
-               "multiply to {4}",
-               toString(hundredths / 100), static_cast<int>(hundredths % 100), toString(needed),
-               areAllUsable ? "they" : "those with transforms of one length", toString(capacity));
+    return refuse(group, "list more or larger primes, declare smaller bounds or weights, or write "
+                         "lift = \"auto\"")
+           << llvm::formatv("the primes of lift are too small by a factor of {0}.{1:d2}: a "
+                            "coefficient of this product may be any of {2} integers, and {3} "
+                            "multiply to {4}",
+                            toString(hundredths / 100), static_cast<int>(hundredths % 100),
+                            toString(needed),
+                            areAllUsable ? "they" : "those with transforms of one length",
+                            toString(capacity));
   }
 
   static void describe(func::FuncOp function, const Basis &basis) {

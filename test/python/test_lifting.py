@@ -35,7 +35,9 @@ def primes_of(library):
 @pytest.mark.parametrize("row", [row for row in rings.ROWS if row.limit], ids=str)
 def test_a_scheme_keeps_to_its_limit(row):
     """The cycles are the compiler's count, which `nttc check` holds equal to simavr's."""
-    library = saber() if row.spec == "saber" else nttc.compile(row.spec, {"exports": [row.function]})
+    library = (
+        saber() if row.spec == "saber" else nttc.compile(row.spec, {"exports": [row.function]})
+    )
     assert library.functions[row.function].fits
     assert row.calls * library.kernels[row.function].cycles <= row.limit
 
@@ -129,7 +131,12 @@ def test_a_prepared_factor_that_needs_a_copy():
 def test_compress_rounds_ties_up(q):
     functions = {f"f{d}": f"(a: coeff) -> compress(a, {d})" for d in (1, 2)}
     library = nttc.compile({"n": 4, "q": q, "lift": "auto", "functions": functions})
-    assert nttc.SimulatedLibrary(library).call("f1", [0, q // 4, q // 2, 3 * q // 4]) == [0, 1, 1, 0]
+    assert nttc.SimulatedLibrary(library).call("f1", [0, q // 4, q // 2, 3 * q // 4]) == [
+        0,
+        1,
+        1,
+        0,
+    ]
     assert nttc.check(library, trials=1).failures == []
 
 
@@ -173,7 +180,7 @@ def test_the_list_tells_rings_from_schemes():
     ]
 
 
-@pytest.mark.parametrize("seed", range(200 if LONG else 6))
+@pytest.mark.parametrize("seed", range(200 if LONG else 4))
 def test_random_lifted_ring(seed):
     spec = random_lifted(seed, largest=1024 if LONG else 24)
     failures = failures_of_spec(spec, seed)

@@ -45,7 +45,7 @@ def test_nttru_has_its_own_order():
         assert ring.points[2 * pair : 2 * pair + 2] == [point, 7681 - point]
 
 
-@pytest.mark.parametrize("seed", range(300 if LONG else 10))
+@pytest.mark.parametrize("seed", range(300 if LONG else 4))
 def test_random_splitting(seed):
     spec = random_splitting(seed, largest=1200 if seed % 10 == 9 and LONG else 150)
     failures = failures_of_spec(spec, seed)
