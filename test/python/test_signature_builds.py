@@ -36,6 +36,8 @@ each_design = pytest.mark.parametrize(
         ("ml-dsa-44", ALL),
         ("ml-dsa-44", f"{QUARTERS} mcu=atmega2560"),
         ("ml-dsa-44", UNO),
+        ("ml-dsa-87", UNO),
+        ("ml-dsa-44", SMALL[3].settings),
         ("falcon-512", SMALL[-2].settings),
         ("falcon-512", f"{ALL} mcu=atmega2560"),
         ("falcon-512", f"{ALL} optimize=size"),

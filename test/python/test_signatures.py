@@ -38,7 +38,7 @@ def fits_in_memory(device, case):
 
 def status(device, function, case):
     verdict = device.verify(function, case)
-    assert not verdict.misused
+    assert not verdict.misused, "a source is misused"
     return verdict.status
 
 

@@ -147,7 +147,7 @@ Verification verification(const Spec &spec, const ParameterSet &set, const Holdi
   const unsigned job =
       4 + (2 * kSpongeBytes) + sum + holding.bufferBytes() + (holding.keptPolys * kPolyBytes);
   // What the frames hold beside the job and these pieces, from `nttc_name_sig_verify` down.
-  constexpr unsigned kFramesAtSponge = 54;
+  const unsigned framesAtSponge = holding.keptPolys == 0 ? 54 : 70;
   constexpr unsigned kFramesAtKernels = 72;
   unsigned pieces = 0;
   if (holding.inQuarters) {
@@ -164,7 +164,7 @@ Verification verification(const Spec &spec, const ParameterSet &set, const Holdi
   way.stackAtKernels = job + kFramesAtKernels + pieces;
   // The hook is not called while the pieces of a fold are held, but a source is.
   way.stackElsewhere =
-      std::max(job + kFramesAtSponge + spongeStackBytes(spec.optimizeSize),
+      std::max(job + framesAtSponge + spongeStackBytes(spec.optimizeSize),
                way.stackAtKernels + (holding.inQuarters ? kReadStackBytes : kHookStackBytes));
   way.flashBytes = pinned ? set.expandedKeyBytes() + 600 : 1200;
   return way;

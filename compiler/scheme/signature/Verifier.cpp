@@ -13,8 +13,8 @@ namespace {
 
 /// The frame of a public function, which holds its arguments twice without optimisation.
 constexpr unsigned kStackOfRequest = 57;
-/// The most calls that are under way at once, outside a kernel.
-constexpr unsigned kDeepestCalls = 8;
+/// A bound on the calls that are under way at once, outside a kernel.
+constexpr unsigned kDeepestCalls = 10;
 /// A transform's own stack is known only later.
 constexpr unsigned kUsualKernelStackBytes = 32;
 /// The C of runtime/signature as avr-gcc -Os builds it: what is shared, and one public function.
