@@ -21,7 +21,8 @@ PROVEN = (
     f"proof-remember,prove-calls,proof-remember,{TO_ZQ},prove-kernels,"
     "proof-remember,zq-to-avr{hints=true},prove-selection"
 )
-LONG_RINGS = [("paper-512", f"n={n}", "q=40961", "root=") for n in (2048, 4096)]
+# The last leaves the tuner least to do, so the proofs weigh most there.
+LONG_RINGS = [("n=2048",), ("n=4096",), ("n=4096", "reduction=split", "optimize=size")]
 
 
 def milliseconds(*command: str | Path, text: str = "") -> int:
@@ -42,11 +43,12 @@ def row(spec: str, *overrides: str) -> list[Cell]:
         for passes in (PROVEN, UNPROVEN)
     )
     proofs = max(proven - unproven, 0)
-    name = f"({library.spec.n}, {library.spec.q})" if overrides else spec
+    name = " ".join([spec, *overrides]).replace(" root=", "")
     whole = milliseconds(*NTTC, "prove", *arguments)
     return [name, len(library.kernels), build, proofs, f"{proofs / (build - proofs):.0%}", whole]
 
 
 def table() -> tuple[list[str], list[list[Cell]]]:
     header = ["spec", "kernels", "`build` (ms)", "of which proofs", "added", "`prove` (ms)"]
-    return header, [row(spec) for spec in nttc.bundled_specs()] + [row(*s) for s in LONG_RINGS]
+    rows = [row(spec) for spec in nttc.bundled_specs()]
+    return header, rows + [row("paper-512", "root=", "q=40961", *keys) for keys in LONG_RINGS]
