@@ -1,11 +1,16 @@
 """Whole firmware for today's parts, built by the toolchain that `tools/dev toolchain` fetches."""
 
+import struct
+
 import pytest
 
 import nttc
 import test_devices
 import test_stack_guard
-from projects import assert_prints_square, run
+from nttc.schemes.signatures.case import INVALID_SIGNATURE, VALID
+from nttc.simulator import Firmware
+from projects import FIRMWARE, assert_prints_square, run
+from verifiers import compile_verifier, own_case
 from whole_firmware import GC_SECTIONS, build_and_check
 
 pytestmark = pytest.mark.usefixtures("avr_gcc_14")
@@ -52,6 +57,31 @@ def test_the_example_builds_with_cmake(tmp_path):
 def test_rings_and_schemes_in_one_firmware(tmp_path, mcu, names):
     flags = [*STRICT.split(), "-flto", "-mrelax", *GC_SECTIONS]
     build_and_check(tmp_path, flags, names.split(), mcu=mcu)
+
+
+# An ATtiny3227's flash holds pinned ML-DSA-44, but not with a signature beside it.
+@pytest.mark.parametrize(
+    ("mcu", "kind"),
+    [
+        ("attiny3227", "falcon-512"),
+        *(
+            pytest.param(mcu, kind, marks=pytest.mark.long)
+            for mcu in PARTS[:-1]
+            for kind in ("falcon-512", "ml-dsa-44")
+        ),
+    ],
+)
+def test_a_firmware_verifies_a_signature(tmp_path, mcu, kind):
+    case = own_case(kind)
+    library = compile_verifier(kind, case.pk, f"mcu={mcu} exports=verify_pinned_stream")
+    source, elf = library.write(tmp_path) / "src", tmp_path / "a.elf"
+    flags = [f"-mmcu={mcu}", *STRICT.split(), *GC_SECTIONS, f"-I{source}"]
+    signature = f"-DSIGNATURE={','.join(map(str, case.sig))}"
+    run("avr-gcc", *flags, signature, FIRMWARE / "verifier.c", *source.glob("*.[cS]"), "-o", elf)
+    board = Firmware(elf, mcu).boot()
+    board.run(100_000_000)
+    assert board.halted
+    assert board.read("verdicts", 2) == struct.pack("2b", VALID, INVALID_SIGNATURE)
 
 
 @pytest.mark.parametrize("mcu", PARTS)

@@ -94,7 +94,9 @@ def test_explore():
     candidates = json.loads(command("explore ring.toml --set n=4 --json --plot plot.svg"))[
         "candidates"
     ]
-    assert len({(c["reduction"], c["layout"]) for c in candidates}) == 18
+    assert len({(c["reduction"], c["layout"]) for c in candidates}) == 3 * len(
+        nttc.strategies(7681)
+    )
     costs = [(c["cycles"]["ntt"], c["flash_bytes"], c["ram_bytes"]) for c in candidates]
     for axis in range(3):
         assert candidates[costs.index(min(costs, key=lambda c: (c[axis], c)))]["best"]
