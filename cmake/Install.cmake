@@ -32,7 +32,8 @@ endif()
 
 install(DIRECTORY tools/python/nttc/ DESTINATION ${package_dir} PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY specs DESTINATION ${package_dir})
-install(DIRECTORY examples DESTINATION ${share_dir}/nttc PATTERN Output EXCLUDE)
+install(DIRECTORY examples DESTINATION ${share_dir}/nttc PATTERN Output EXCLUDE
+        PATTERN __pycache__ EXCLUDE)
 install(TARGETS _compiler LIBRARY DESTINATION ${package_dir})
 if(TARGET _simulator)
   install(TARGETS _simulator LIBRARY DESTINATION ${package_dir})

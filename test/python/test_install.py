@@ -138,12 +138,12 @@ def test_the_wheel(tmp_path):
 
 
 @pytest.mark.long
-@pytest.mark.skipif(
-    os.geteuid() != 0 or not (shutil.which("debootstrap") and shutil.which("python3.13")),
-    reason="needs root, debootstrap and python3.13",
-)
 def test_the_wheel_in_a_bare_debian_13(tmp_path):
-    root, python = tmp_path / "root", shutil.which("python3.13")
+    # A version manager may have a stand-in of that name, which does not run.
+    status, python = subprocess.getstatusoutput("python3.13 -c 'import sys; print(sys.executable)'")
+    if status != 0 or os.geteuid() != 0 or not shutil.which("debootstrap"):
+        pytest.skip("needs root, debootstrap and python3.13")
+    root = tmp_path / "root"
     mirrors = run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").split()
     packages = "--include=gcc-avr,avr-libc,python3-venv"
     run("debootstrap", "--variant=minbase", packages, "trixie", root, mirrors[0])
