@@ -54,7 +54,7 @@ public:
       tally.emplace(norm, result, nest);
     size_t packed = llvm::count_if(views, [](auto &entry) { return entry.second.isPacked(); });
     if (!inverses.empty() || packed > kMostTilesApart ||
-        llvm::range_size(function.getOps<MulOp>()) > kMostSlidingProducts)
+        llvm::range_size(function.getOps<MulOp>()) > 1)
       nest.poolScratch();
     if ((result.isPacked() || packed != 0) && !pairs && (plan.tiled || isRolled()))
       runTiled(count);

@@ -212,6 +212,7 @@ def test_a_prepared_factor_takes_the_documented_form(keys, polynomials):
         ({"q": 2013265921, "layers": 2}, "chunk(8) (a: ntt[4], b: ntt[4]) -> dot(a, b)"),
         ({"q": 17, "layers": 2, "layout": "packed"}, "(a: ntt[5], b: ntt[5]) -> dot(a, b)"),
         ({"q": 97, "layers": 3}, "(a: ntt[6], b: ntt[6]) -> dot(inv(a), b)"),
+        ({"q": 2147483137, "layers": 2, "layout": "packed"}, "(a: ntt[2], b: ntt[2]) -> dot(a, b)"),
         ({"q": 97}, "(a: ntt[8]) -> norm_max(intt(a))"),
         ({"q": 97, "layers": 1}, "(a: ntt[64], b: ntt[64]) -> norm_sum(a - b)"),
     ],
