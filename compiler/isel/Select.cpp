@@ -250,7 +250,7 @@ private:
   DenseMap<Value, unsigned> usedBytes;
 };
 
-/// Bits are packed as they come, so their stores must leave no gap.
+/// Bits are packed as they come, so their stores may skip only whole rows.
 LogicalResult checkSelectable(func::FuncOp function) {
   DenseMap<Block *, std::pair<Value, uint64_t>> expected;
   WalkResult outcome = function.walk([&](Operation *op) -> WalkResult {
@@ -261,10 +261,12 @@ LogicalResult checkSelectable(func::FuncOp function) {
       return WalkResult::advance();
     std::pair<Value, uint64_t> here{store.getBuffer(), store.getOffset()};
     auto [next, isFirst] = expected.try_emplace(op->getBlock(), here);
-    if (next->second != here ||
-        (isFirst && here.second % store.getBuffer().getType().period() != 0))
+    unsigned period = store.getBuffer().getType().period();
+    bool startsAfresh = isFirst || next->second.second % period == 0;
+    if (next->second.first != here.first ||
+        (startsAfresh ? here.second % period != 0 : next->second != here))
       return op->emitOpError("leaves a gap in a string of bits");
-    ++next->second.second;
+    next->second.second = here.second + 1;
     return WalkResult::advance();
   });
   return failure(outcome.wasInterrupted());

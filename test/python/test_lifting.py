@@ -127,6 +127,12 @@ def test_a_prepared_factor_that_needs_a_copy():
     assert len(primes_of(lifted(4, 3222, "", functions=functions, exports=["key", "f"]))) == 2
 
 
+def test_a_fold_into_a_packed_polynomial():
+    """Its first and last rows differ from those between, which are a loop."""
+    keys = {"wrap": "ntru-prime", "layout": "packed", "optimize": "size", "reduction": "split"}
+    assert primes_of(lifted(32, 257, "(a: coeff, b: coeff) -> a * b", **keys)) == [257]
+
+
 @pytest.mark.parametrize("q", [12, 1000, 1024])
 def test_compress_rounds_ties_up(q):
     functions = {f"f{d}": f"(a: coeff) -> compress(a, {d})" for d in (1, 2)}
