@@ -4,6 +4,7 @@
 #include "compiler/library/Names.h"
 #include "compiler/library/Notes.h"
 #include "compiler/library/Sources.h"
+#include "compiler/scheme/Hashes.h"
 #include "compiler/scheme/Scheme.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -11,16 +12,38 @@
 namespace nttc {
 namespace {
 
-llvm::Error planScheme(const Spec &spec, Library &library) {
-  if (!spec.scheme)
-    return llvm::Error::success();
-  llvm::Expected<SchemePlan> plan = spec.scheme->plan(spec);
-  if (!plan)
-    return plan.takeError();
-  for (const std::string &note : plan->notes)
-    library.notes.push_back(instantiate(spec, note));
-  library.scheme = std::move(*plan);
-  return llvm::Error::success();
+bool exportsScheme(const Spec &spec, const Library &library) {
+  return library.scheme && llvm::any_of(library.scheme->functions, [&](const PublicFunction &each) {
+           return spec.offers(each.name);
+         });
+}
+
+/// Chooses the exports around the library's scheme, and compiles their kernels.
+llvm::Error addKernels(const Spec &spec, Library &library, unsigned &missingFlashBytes) {
+  if (spec.sha3)
+    library.hashes = planHashes(spec, exportsScheme(spec, library) ? &*library.scheme : nullptr);
+  if (llvm::Error error = chooseExports(spec, library))
+    return error;
+  if (llvm::Error error = checkSymbols(spec, library))
+    return error;
+  return compileKernels(spec, requestKernels(spec, library), &missingFlashBytes)
+      .moveInto(library.kernels);
+}
+
+/// With the first of the scheme's plans that fits the flash.
+llvm::Error addSchemeAndKernels(const Spec &spec, Library &library) {
+  if (spec.scheme)
+    if (llvm::Error error = spec.scheme->plan(spec).moveInto(library.scheme))
+      return error;
+  for (;;) {
+    unsigned missingBytes = 0;
+    llvm::Error failure = addKernels(spec, library, missingBytes);
+    if (!failure || missingBytes == 0 || !library.scheme || !library.scheme->leaner)
+      return failure;
+    llvm::consumeError(std::move(failure));
+    if (llvm::Error error = library.scheme->leaner(missingBytes).moveInto(library.scheme))
+      return error;
+  }
 }
 
 /// Lazy output saves a reduction in NAME_ntt, and the users of its values may lose more than that.
@@ -43,9 +66,10 @@ void compareWithCanonical(const Spec &spec, Library &library) {
 void writeFiles(const Spec &spec, Library &library) {
   Files &files = library.files;
   const std::string stem = "src/" + spec.name;
-  if (library.scheme &&
-      llvm::any_of(library.exports, [](const Export &each) { return each.ofScheme; }))
+  if (library.scheme && exportsScheme(spec, library))
     files = writeSchemeFiles(spec, *library.scheme);
+  if (library.hashes)
+    files.merge(writeSchemeFiles(spec, *library.hashes));
   files[stem + ".h"] = writeHeader(spec, library);
   files[stem + ".S"] = writeAssembly(spec, library);
   if (hasRuntime(spec))
@@ -61,16 +85,11 @@ void writeFiles(const Spec &spec, Library &library) {
 
 llvm::Expected<Library> compile(const Spec &spec) {
   Library library;
-  for (auto *step : {planScheme, chooseExports})
-    if (llvm::Error error = step(spec, library))
-      return error;
-  if (llvm::Error error = checkSymbols(spec, library))
+  if (llvm::Error error = addSchemeAndKernels(spec, library))
     return error;
-
-  llvm::Expected<Kernels> kernels = compileKernels(spec, requestKernels(spec, library));
-  if (!kernels)
-    return kernels.takeError();
-  library.kernels = std::move(*kernels);
+  if (library.scheme)
+    for (const std::string &note : library.scheme->notes)
+      library.notes.push_back(instantiate(spec, note));
   countBuffers(spec, library);
   for (Export &each : library.exports) {
     each.totalStackBytes = std::max(each.stackBytes + deepestStack(library.kernels, each.kernels),
@@ -78,8 +97,8 @@ llvm::Expected<Library> compile(const Spec &spec) {
     each.stackMacro = stackMacro(spec, each.name);
   }
 
-  for (const auto &notes :
-       {noteMemory(spec, library), noteClashes(spec, library), noteIdleKeys(spec)})
+  for (const auto &notes : {noteMemory(spec, library), noteClashes(spec, library),
+                            noteIdleKeys(spec), noteDelayedHook(spec, library)})
     llvm::append_range(library.notes, notes);
   compareWithCanonical(spec, library);
   writeFiles(spec, library);

@@ -112,6 +112,9 @@ std::vector<Export> candidates(const Spec &spec, const Library &library,
   if (library.scheme)
     for (const PublicFunction &function : library.scheme->functions)
       all.push_back({function, true, function.bufferBytes});
+  if (library.hashes)
+    for (const PublicFunction &function : library.hashes->functions)
+      all.push_back({function, false, function.bufferBytes});
   return all;
 }
 
@@ -180,10 +183,16 @@ KernelRequest requestKernels(const Spec &spec, const Library &library) {
     request.runtimeFlashBytes = library.scheme->runtimeFlashBytes;
     request.runs = library.scheme->runs;
     request.fillsFlash = library.scheme->fillsFlash;
+    request.sparedFlashBytes = library.scheme->sparedFlashBytes;
     request.runtimeStackBytes =
         std::max({request.runtimeStackBytes, each.stackBytes, each.stackBytesBesideKernels});
     for (const std::string &kernel : each.kernels)
       request.stackAbove[kernel] = std::max(request.stackAbove[kernel], each.stackBytes);
+  }
+  if (library.hashes) {
+    request.runtimeFlashBytes += library.hashes->runtimeFlashBytes;
+    for (const PublicFunction &function : library.hashes->functions)
+      request.runtimeStackBytes = std::max(request.runtimeStackBytes, function.stackBytes);
   }
   request.wanted = std::move(wanted);
   return request;

@@ -7,7 +7,7 @@
 
 namespace nttc {
 
-/// A function that NAME.h offers: a kernel, the self-test, or a scheme's.
+/// A function that NAME.h offers: a kernel, the self-test, a hash, or a scheme's.
 struct Export : PublicFunction {
   bool ofScheme = false;
   /// What the caller must hold if all arguments of one type are one object.
@@ -21,6 +21,8 @@ struct Export : PublicFunction {
 
 struct Library {
   std::optional<SchemePlan> scheme;
+  /// With `sha3`.
+  std::optional<SchemePlan> hashes;
   std::vector<Export> exports;
   /// Of the kernels that are generated, but for NAME_reduce_coeff.
   std::vector<Function> definitions;

@@ -88,10 +88,13 @@ bool isLibrarys(const Spec &spec, const Library &library, const std::string &nam
   const bool couldBeMacro = symbolName(spec, name) == macroName(spec, name);
   if (couldBeMacro && isListed(name, "H N Q LAYERS ROOT COEFF_BITS NTT_MAX"))
     return true;
+  auto isNamed = [&](const auto &function) { return function.name == name; };
+  if (library.hashes &&
+      (llvm::any_of(library.hashes->functions, isNamed) || owns(library.hashes->symbols, name)))
+    return true;
   if (!library.scheme)
     return false;
   const SchemePlan &plan = *library.scheme;
-  auto isNamed = [&](const auto &function) { return function.name == name; };
   return llvm::any_of(plan.kernels, isNamed) || llvm::any_of(plan.functions, isNamed) ||
          owns(plan.symbols, name) ||
          (couldBeMacro && (name == "KERNEL_STACK_BYTES" || owns(plan.macros, name)));

@@ -48,6 +48,29 @@ std::vector<std::string> noteIdleKeys(const Spec &spec) {
   return notes;
 }
 
+const KernelReport *kernelThatDelaysHook(const Library &library) {
+  // The hook is due every 200,000 cycles, and a scheme does a little around a kernel.
+  uint64_t longest = 180000;
+  const KernelReport *found = nullptr;
+  for (const Export &each : library.exports)
+    for (const KernelReport &report : library.kernels.reports)
+      if (each.ofScheme && report.cycles > longest &&
+          llvm::is_contained(each.kernels, report.name)) {
+        longest = report.cycles;
+        found = &report;
+      }
+  return found;
+}
+
+std::vector<std::string> noteDelayedHook(const Spec &spec, const Library &library) {
+  const KernelReport *kernel = kernelThatDelaysHook(library);
+  if (kernel == nullptr)
+    return {};
+  return {formatv("nttcHook may wait for more than 200,000 cycles: it is called between kernels, "
+                  "and {0} alone takes {1}",
+                  symbolName(spec, kernel->name), kernel->cycles)};
+}
+
 std::optional<std::string> noteLazyOutput(const Kernels &lazy, const Kernels &canonical) {
   if (productCycles(lazy) < productCycles(canonical))
     return std::nullopt;

@@ -15,4 +15,8 @@ std::vector<std::string> noteIdleKeys(const Spec &spec);
 /// lazy output.
 std::optional<std::string> noteLazyOutput(const Kernels &lazy, const Kernels &canonical);
 
+/// The longest kernel that a scheme calls, if its calls of the hook are then too far apart.
+const KernelReport *kernelThatDelaysHook(const Library &library);
+std::vector<std::string> noteDelayedHook(const Spec &spec, const Library &library);
+
 } // namespace nttc

@@ -5,6 +5,8 @@
 
 #include "llvm/Support/JSON.h"
 
+#include <functional>
+
 namespace nttc {
 
 /// A function in C that a scheme offers. `exports` chooses among them.
@@ -45,6 +47,11 @@ struct SchemePlan {
   std::map<std::string, unsigned> runs;
   /// Whether it is too large to leave the application half of a small part, as libraries try to.
   bool fillsFlash = false;
+  /// Without a budget, kernels are kept so small that the library leaves half of the part's flash.
+  /// This much of the library does not count towards its half.
+  unsigned sparedFlashBytes = 0;
+  /// Optional: the plan to try if this one needs so many bytes more flash than there are.
+  std::function<llvm::Expected<SchemePlan>(unsigned missingBytes)> leaner;
 
   /// Its other names for the linker and in public headers, which a spec's function may not take.
   /// A name that ends in `*` stands for all that begin so.

@@ -45,6 +45,8 @@ ntt::GoalAttr goalOf(MLIRContext *context, const Spec &spec, const KernelRequest
   // The application is left half of the part's flash, and an eighth whatever a budget allows.
   unsigned room =
       flash || request.fillsFlash ? spec.device.flashBytes / 8 * 7 : spec.device.flashBytes / 2;
+  if (!flash)
+    room = std::min(room + request.sparedFlashBytes, spec.device.flashBytes);
   if (flash)
     flash = without(std::min(*flash, spec.device.flashBytes), request.runtimeFlashBytes);
   // A scheme has many kernels, and spends most of its time outside them.

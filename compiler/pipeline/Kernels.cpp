@@ -93,7 +93,8 @@ llvm::Error overBudget(const Spec &spec, llvm::StringRef what, unsigned needed, 
 
 } // namespace
 
-llvm::Expected<Kernels> compileKernels(const Spec &spec, const KernelRequest &request) {
+llvm::Expected<Kernels> compileKernels(const Spec &spec, const KernelRequest &request,
+                                       unsigned *missingFlashBytes) {
   Compilation compilation(spec, request);
   Result result = spec.flashBudget || spec.stackBudget
                       ? runWithinBudgets(compilation, spec, spec.flashBudget)
@@ -108,6 +109,9 @@ llvm::Expected<Kernels> compileKernels(const Spec &spec, const KernelRequest &re
   Outcome &outcome = **result;
   if (spec.stackBudget && outcome.stackBytes > *spec.stackBudget)
     return overBudget(spec, "stack", outcome.stackBytes, *spec.stackBudget);
+  if (missingFlashBytes != nullptr)
+    *missingFlashBytes = std::max(excess(outcome.flashBytes, spec.device.flashBytes),
+                                  excess(outcome.flashBytes, spec.flashBudget));
   if (outcome.flashBytes > spec.device.flashBytes)
     return inputError(spec.placeOf("mcu"),
                       "the library takes " + llvm::Twine(outcome.flashBytes) +

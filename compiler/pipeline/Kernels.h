@@ -37,8 +37,11 @@ struct KernelRequest {
   /// As in `SchemePlan`.
   std::map<std::string, unsigned> runs;
   bool fillsFlash = false;
+  unsigned sparedFlashBytes = 0;
 };
 
-llvm::Expected<Kernels> compileKernels(const Spec &spec, const KernelRequest &request);
+/// If the error is that flash is short, `missingFlashBytes` is set to how much.
+llvm::Expected<Kernels> compileKernels(const Spec &spec, const KernelRequest &request,
+                                       unsigned *missingFlashBytes = nullptr);
 
 } // namespace nttc

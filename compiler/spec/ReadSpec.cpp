@@ -23,9 +23,9 @@ using llvm::formatv;
 constexpr unsigned kLargestBudget = 1U << 30;
 
 constexpr auto kCommonKeys = std::to_array<llvm::StringRef>(
-    {"name",      "n",       "q",     "reduction",    "layout",       "mcu",        "wrap",
-     "layers",    "root",    "order", "lift",         "output",       "optimize",   "tables",
-     "self_test", "exports", "url",   "budget.flash", "budget.stack", "scheme.kind"});
+    {"name",      "n",    "q",       "reduction", "layout",       "mcu",          "wrap",
+     "layers",    "root", "order",   "lift",      "output",       "optimize",     "tables",
+     "self_test", "sha3", "exports", "url",       "budget.flash", "budget.stack", "scheme.kind"});
 
 /// Whether NAME.h would hide a header of the toolchain, on a file system that ignores case too.
 bool hidesHeader(llvm::StringRef name) {
@@ -131,6 +131,23 @@ void readExports(KeyReader &keys, Spec &spec) {
   spec.selfTest |= spec.offers("self_test");
 }
 
+/// The hashes are of use only together, so `sha3` or any of their names exports all.
+void readHashes(KeyReader &keys, Spec &spec) {
+  spec.sha3 = keys.choice("sha3", {"false", "true"}) != 0;
+  if (!spec.exports)
+    return;
+  for (llvm::StringRef name : kHashFunctions) {
+    if (spec.sha3 || !spec.offers(name) || keys.has((kFunctionsPrefix + name).str()))
+      continue;
+    if (keys.has("sha3"))
+      keys.fail("sha3", "sha3 is false, and exports lists " + name, "remove one of the two");
+    spec.sha3 = true;
+  }
+  for (llvm::StringRef name : kHashFunctions)
+    if (spec.sha3 && !spec.offers(name))
+      spec.exports->push_back(name.str());
+}
+
 llvm::Error checkFunctionName(llvm::StringRef name, const Place &place) {
   if (!isIdentifier(name) || name.size() > kLongestName)
     return inputError(place, "the function name " + quote(name) + " is not a C identifier",
@@ -225,6 +242,7 @@ llvm::Expected<Spec> readSpec(llvm::StringRef bytes, llvm::StringRef fileName,
   spec.stackBudget = keys.integerIn("budget.stack", 1, kLargestBudget);
   spec.url = readUrl(keys);
   readExports(keys, spec);
+  readHashes(keys, spec);
   refuseLiftedScheme(keys);
   if (!readScheme(keys, schemes, spec))
     readRing(keys, spec);

@@ -5,6 +5,11 @@
 
 namespace nttc {
 
+/// What `sha3 = true` adds.
+constexpr auto kHashFunctions =
+    std::to_array<llvm::StringRef>({"shake128_init", "shake256_init", "sha3_256_init",
+                                    "sha3_512_init", "sha3_absorb", "sha3_squeeze", "sha3_wipe"});
+
 /// `overrides` are "key=value", as `--set` takes them. [scheme] may name any of `schemes`.
 llvm::Expected<Spec> readSpec(llvm::StringRef bytes, llvm::StringRef fileName,
                               llvm::ArrayRef<std::string> overrides,

@@ -76,6 +76,7 @@ nttc_name_prng_next:
   brne 3b
   movw r30, r24
   std Z+FAILED, r18
+  std Z+COUNTER+1, r1 /* it no longer counts, and the samplers call the hook at zero */
   ret
 4:
   ldi r30, STATE

@@ -11,7 +11,10 @@
 
 #if NTTC_NAME_PRNG_USES_UNIT
 #define NTTC_NAME_PRNG_PRIVATE_BYTES 35
+/* Where the counter's low byte lies in the private bytes. */
+#define NTTC_NAME_PRNG_LOW_COUNTER 33
 #else
+#define NTTC_NAME_PRNG_LOW_COUNTER 0
 #define NTTC_NAME_PRNG_PRIVATE_BYTES (22 + 16 * (NTTC_NAME_PRNG_KEY_BYTES / 4 + 7))
 #endif
 

@@ -14,10 +14,17 @@ function nttc_name_secret_wipe
   movw r20, r22
   lsr r21
   ror r20
-  brcc 2f
+  brcc 3f
   st X+, r1
-  rjmp 2f
+3:
+  lsr r21
+  ror r20
+  brcc 2f
+  rjmp 4f
 1:
+  st X+, r1
+  st X+, r1
+4:
   st X+, r1
   st X+, r1
 2:
@@ -72,16 +79,25 @@ function nttc_name_secret_copy
   ret
 end_function nttc_name_secret_copy
 
-function nttc_name_secret_differs
-  movw r26, r24
-  movw r30, r22
-  clr r22
-  rjmp 2f
-1:
+.macro compare_byte
   ld r0, X+
   ld r23, Z+
   eor r0, r23
   or r22, r0
+.endm
+
+function nttc_name_secret_differs
+  movw r26, r24
+  movw r30, r22
+  clr r22
+  lsr r21
+  ror r20
+  brcc 2f
+  rjmp 3f
+1:
+  compare_byte
+3:
+  compare_byte
 2:
   count_down 1b
   clr r24

@@ -1,72 +1,65 @@
 #include "nttc_name_kem_sampling.h"
 
-#include "nttc_name_macros.h"
+/* Single instructions that avr-gcc 5 would spell with four to eight. */
+static inline __attribute__((always_inline)) uint8_t swap_nibbles(uint8_t byte) {
+  __asm__("swap %0" : "+r"(byte));
+  return byte;
+}
+#define TAKE_BYTE(byte, pointer) __asm__("ld %0, X+" : "=r"(byte), "+x"(pointer) : : "memory")
 
-SEPARATE(nttc_name_kem_multiply_block)
-void nttc_name_kem_multiply_block(nttc_name_kem_workspace *work, uint8_t block) {
-  const nttc_name_coeff *values = work->buffer.block.values;
-  nttc_name_poly *sum = &work->sum;
-  /* A library has only the kernels that its exports need. */
-  switch (work->times) {
-#if KEM_ENCRYPTS
-  case KEM_TIMES_SUM:
-    nttc_name_kem_mul(sum, values, sum, block);
-    break;
-#endif
-#if NTTC_NAME_EXPORTS_DECAPS || NTTC_NAME_EXPORTS_ENCAPS_STREAM
-  case KEM_TIMES_POLY:
-    nttc_name_kem_mul_add(sum, values, work->factor.poly, sum, block);
-    break;
-#endif
-#if NTTC_NAME_EXPORTS_KEYPAIR || NTTC_NAME_EXPORTS_ENCAPS || NTTC_NAME_EXPORTS_DECAPS
-  case KEM_TIMES_PACKED:
-    nttc_name_kem_mul_packed_add(sum, values, work->factor.packed, sum, block);
-    break;
-#endif
+/* The high byte decides nearly always. */
+#define OFFER(low, high)                                                                           \
+  if (__builtin_expect((high) < NTTC_NAME_Q / 256 ||                                               \
+                           ((high) == NTTC_NAME_Q / 256 && (low) < NTTC_NAME_Q % 256),             \
+                       1)) {                                                                       \
+    next[0] = (low);                                                                               \
+    next[1] = (high);                                                                              \
+    next += 2;                                                                                     \
+    ++count;                                                                                       \
   }
+
+SEPARATE(nttc_name_kem_take_candidates)
+void nttc_name_kem_take_candidates(kem_entry *entry) {
+  uint8_t unread = entry->unread, count = entry->count;
+  const uint8_t *triple = entry->bytes + (uint8_t)(KEM_BLOCK_BYTES - unread);
+  uint8_t *next = (uint8_t *)entry->values + (uint8_t)(2 * count);
+  do {
+    uint8_t first, middle, last;
+    TAKE_BYTE(first, triple);
+    TAKE_BYTE(middle, triple);
+    TAKE_BYTE(last, triple);
+    uint8_t high = middle & 0x0f;
+    OFFER(first, high)
+    last = swap_nibbles(last);
+    high = last & 0x0f;
+    const uint8_t low = (uint8_t)((swap_nibbles(middle) & 0x0f) | (last & 0xf0));
+    OFFER(low, high)
+    unread -= 3;
+  } while (unread != 0 && count < KEM_BLOCK_VALUES);
+  entry->unread = unread;
+  entry->count = count;
 }
 
-SEPARATE(nttc_name_kem_multiply_entry)
-void nttc_name_kem_multiply_entry(nttc_name_kem_workspace *work, const uint8_t *rho, uint8_t first,
-                                  uint8_t second) {
+SEPARATE(nttc_name_kem_start_entry)
+void nttc_name_kem_start_entry(nttc_name_sponge *sponge, const uint8_t *rho, uint8_t first,
+                               uint8_t second) {
   const uint8_t position[2] = {first, second};
-  nttc_name_keccak_start(&work->sponge, SHAKE128_RATE);
-  nttc_name_keccak_absorb(&work->sponge, rho, KEM_SEED_BYTES);
-  nttc_name_keccak_absorb(&work->sponge, position, sizeof position);
-  nttc_name_keccak_finish(&work->sponge, SHAKE_SUFFIX);
-
-  nttc_name_coeff *const values = work->buffer.block.values;
-  uint8_t *const bytes = work->buffer.block.bytes;
-  nttc_name_coeff *next = values;
-  for (uint8_t block = 0;;) {
-    nttc_name_keccak_squeeze(&work->sponge, bytes, KEM_BLOCK_BYTES);
-    for (const uint8_t *triple = bytes; triple != bytes + KEM_BLOCK_BYTES; triple += 3) {
-      const uint16_t low = triple[0] | (uint16_t)((triple[1] & 0x0f) << 8);
-      const uint16_t high = (uint16_t)(triple[2] * 16) | (uint8_t)(triple[1] >> 4);
-      if (low < NTTC_NAME_Q)
-        *next++ = low;
-      if (high < NTTC_NAME_Q)
-        *next++ = high;
-      if (next < values + KEM_BLOCK_VALUES)
-        continue;
-      nttc_name_kem_multiply_block(work, block);
-      if (++block == KEM_BLOCKS)
-        return;
-      values[0] = values[KEM_BLOCK_VALUES];
-      next -= KEM_BLOCK_VALUES;
-    }
-  }
+  nttc_name_keccak_start(sponge, SHAKE128_RATE);
+  nttc_name_keccak_absorb(sponge, rho, KEM_SEED_BYTES);
+  nttc_name_keccak_absorb(sponge, position, sizeof position);
+  nttc_name_keccak_finish(sponge, SHAKE_SUFFIX);
 }
 
 SEPARATE(nttc_name_kem_start_noise)
-void nttc_name_kem_start_noise(nttc_name_kem_workspace *work, uint8_t nonce) {
-  nttc_name_keccak_start(&work->sponge, SHAKE256_RATE);
-  nttc_name_keccak_absorb(&work->sponge, work->noise_seed, KEM_SEED_BYTES);
-  nttc_name_keccak_absorb(&work->sponge, &nonce, 1);
-  nttc_name_keccak_finish(&work->sponge, SHAKE_SUFFIX);
+void nttc_name_kem_start_noise(nttc_name_sponge *sponge, const uint8_t *seed, uint8_t nonce) {
+  nttc_name_keccak_start(sponge, SHAKE256_RATE);
+  nttc_name_keccak_absorb(sponge, seed, KEM_SEED_BYTES);
+  nttc_name_keccak_absorb(sponge, &nonce, 1);
+  nttc_name_keccak_finish(sponge, SHAKE_SUFFIX);
 }
 
-static void binomial_2(int8_t *noise, const uint8_t *bytes) {
+SEPARATE(nttc_name_kem_next_noise)
+void nttc_name_kem_next_noise(int8_t *noise, const uint8_t *bytes) {
   for (uint8_t count = KEM_PIECE_VALUES / 2; count != 0; --count) {
     const uint8_t byte = *bytes++;
     /* Each field of two bits now counts its ones. */
@@ -84,7 +77,7 @@ static inline __attribute__((always_inline)) int8_t difference_of_threes(uint8_t
   return (int8_t)((ones & 3) - (uint8_t)(ones >> 3));
 }
 
-static void binomial_3(int8_t *noise, const uint8_t *bytes) {
+MERGEABLE(binomial_3) void binomial_3(int8_t *noise, const uint8_t *bytes) {
   for (uint8_t count = KEM_PIECE_VALUES / 4; count != 0; --count) {
     const uint8_t first = *bytes++;
     const uint8_t second = *bytes++;
@@ -96,23 +89,33 @@ static void binomial_3(int8_t *noise, const uint8_t *bytes) {
   }
 }
 
-SEPARATE(nttc_name_kem_next_noise)
-void nttc_name_kem_next_noise(nttc_name_kem_workspace *work, uint8_t eta) {
-  const uint8_t length = (uint8_t)(eta * (KEM_PIECE_VALUES / 4));
-  nttc_name_keccak_squeeze(&work->sponge, work->buffer.piece.bytes, length);
-  if (KEM_ETA1 == 3 && eta == 3)
-    binomial_3(work->buffer.piece.noise, work->buffer.piece.bytes);
-  else
-    binomial_2(work->buffer.piece.noise, work->buffer.piece.bytes);
+SEPARATE(nttc_name_kem_transform_bytes)
+void nttc_name_kem_transform_bytes(nttc_name_poly *r, const uint8_t *bytes) {
+  int8_t noise[KEM_PIECE_VALUES];
+  bytes += KEM_NOISE_BYTES;
+  /* Backwards, a piece covers only bytes that have been read, in any layout. */
+  for (uint8_t piece = KEM_PIECES; piece-- != 0;) {
+    bytes -= KEM_NOISE_BYTES / KEM_PIECES;
+    if (KEM_ETA1 == 3)
+      binomial_3(noise, bytes);
+    else
+      nttc_name_kem_next_noise(noise, bytes);
+    nttc_name_kem_from_noise(r, noise, piece);
+  }
+  nttc_name_ntt(r);
 }
 
 SEPARATE(nttc_name_kem_transformed_noise)
-void nttc_name_kem_transformed_noise(nttc_name_kem_workspace *work, nttc_name_poly *r,
-                                     uint8_t nonce) {
-  nttc_name_kem_start_noise(work, nonce);
-  for (uint8_t piece = 0; piece < KEM_PIECES; ++piece) {
-    nttc_name_kem_next_noise(work, KEM_ETA1);
-    nttc_name_kem_from_noise(r, work->buffer.piece.noise, piece);
-  }
-  nttc_name_ntt(r);
+void nttc_name_kem_transformed_noise(nttc_name_poly *r, nttc_name_sponge *sponge,
+                                     const uint8_t *seed, uint8_t nonce) {
+  nttc_name_kem_start_noise(sponge, seed, nonce);
+  nttc_name_keccak_squeeze(sponge, (uint8_t *)r, KEM_NOISE_BYTES);
+  nttcHook();
+  nttc_name_kem_transform_bytes(r, (const uint8_t *)r);
+}
+
+SEPARATE(nttc_name_kem_finish_hash)
+void nttc_name_kem_finish_hash(nttc_name_sponge *sponge, uint8_t suffix, uint8_t *output) {
+  nttc_name_keccak_finish(sponge, suffix);
+  nttc_name_keccak_squeeze(sponge, output, KEM_SEED_BYTES);
 }

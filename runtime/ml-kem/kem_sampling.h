@@ -1,4 +1,4 @@
-/* ML-KEM's two samplers, and the sum of products that the sampled matrix goes straight into. */
+/* ML-KEM's two samplers, and the rest that does not depend on where its bytes are kept. */
 #ifndef NTTC_NAME_KEM_SAMPLING_H
 #define NTTC_NAME_KEM_SAMPLING_H
 
@@ -6,54 +6,46 @@
 #include "nttc_name_kem_parameters.h"
 
 #include "nttc_name_keccak.h"
+#include "nttc_name_macros.h"
+#include "nttc_name_secret.h"
 
-/* What blocks are multiplied by. */
-enum {
-  /* `sum` itself, which the product replaces. */
-  KEM_TIMES_SUM,
-  /* `factor.poly` or `factor.packed`, and the product is added to `sum`. */
-  KEM_TIMES_POLY,
-  KEM_TIMES_PACKED,
-};
+#include <stdbool.h>
+#include <stddef.h>
 
-/* What every operation works in. Small members come first, where ldd reaches them. */
+/* A function that the compiler may merge into its caller, and leaves out if it has none. */
+#define MERGEABLE(name) static inline __attribute__((section(".text." #name)))
+
+/* SampleNTT under way: `count` values are there, and the last `unread` bytes are still to be tried.
+ */
 typedef struct {
-  uint8_t times;
-  union {
-    const nttc_name_poly *poly;
-    const uint8_t *packed;
-  } factor;
-  uint8_t noise_seed[KEM_SEED_BYTES];
-  union {
-    uint8_t seed[KEM_SEED_BYTES];
-    struct {
-      /* Candidates come in pairs, so one may spill over. */
-      nttc_name_coeff values[KEM_BLOCK_VALUES + 1];
-      uint8_t bytes[KEM_BLOCK_BYTES];
-    } block;
-    struct {
-      int8_t noise[KEM_PIECE_VALUES];
-      uint8_t bytes[KEM_PIECE_VALUES / 4 * KEM_ETA1];
-    } piece;
-  } buffer;
-  nttc_name_sponge sponge;
-  nttc_name_poly sum;
-} nttc_name_kem_workspace;
+  uint8_t unread;
+  uint8_t count;
+  /* Candidates come in pairs, so one may spill over. */
+  nttc_name_coeff values[KEM_BLOCK_VALUES + 1];
+  uint8_t bytes[KEM_BLOCK_BYTES];
+} kem_entry;
 
-/* Multiplies `buffer.block.values` into `sum`. */
-void nttc_name_kem_multiply_block(nttc_name_kem_workspace *work, uint8_t block);
+/* Goes on until a block is whole or the bytes run out. Its time depends on rho, which is public. */
+void nttc_name_kem_take_candidates(kem_entry *entry);
 
-/* Multiplies SampleNTT(rho, first, second) into `sum`. `rho` may be `buffer.seed`. The time that
-   this takes depends on rho, which is public. */
-void nttc_name_kem_multiply_entry(nttc_name_kem_workspace *work, const uint8_t *rho, uint8_t first,
-                                  uint8_t second);
+/* Starts the XOF of an entry of the matrix. */
+void nttc_name_kem_start_entry(nttc_name_sponge *sponge, const uint8_t *rho, uint8_t first,
+                               uint8_t second);
 
-/* Starts PRF(noise_seed, nonce). Each later call leaves a piece in `buffer.piece.noise`. */
-void nttc_name_kem_start_noise(nttc_name_kem_workspace *work, uint8_t nonce);
-void nttc_name_kem_next_noise(nttc_name_kem_workspace *work, uint8_t eta);
+/* Starts PRF(seed, nonce). */
+void nttc_name_kem_start_noise(nttc_name_sponge *sponge, const uint8_t *seed, uint8_t nonce);
 
-/* r = NTT(SamplePolyCBD(PRF(noise_seed, nonce))), with eta1. */
-void nttc_name_kem_transformed_noise(nttc_name_kem_workspace *work, nttc_name_poly *r,
-                                     uint8_t nonce);
+/* A piece of SamplePolyCBD with eta2, from the PRF's bytes. */
+void nttc_name_kem_next_noise(int8_t *noise, const uint8_t *bytes);
+
+/* r = NTT(SamplePolyCBD(bytes)), with eta1. The bytes may be the start of r. */
+void nttc_name_kem_transform_bytes(nttc_name_poly *r, const uint8_t *bytes);
+
+/* The same for PRF(seed, nonce). All of r but its first KEM_NOISE_BYTES may overlap the sponge. */
+void nttc_name_kem_transformed_noise(nttc_name_poly *r, nttc_name_sponge *sponge,
+                                     const uint8_t *seed, uint8_t nonce);
+
+/* Ends an input, and takes the first 32 bytes of output. */
+void nttc_name_kem_finish_hash(nttc_name_sponge *sponge, uint8_t suffix, uint8_t *output);
 
 #endif

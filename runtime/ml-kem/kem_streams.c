@@ -1,31 +1,99 @@
-#include "nttc_name_kem_streams.h"
+/* ML-KEM on keys and ciphertexts behind callbacks, in little RAM. */
 
-#include "nttc_name_macros.h"
-#include "nttc_name_secret.h"
+#define KEM_MAKES_KEYS NTTC_NAME_EXPORTS_KEYPAIR_STREAM
+#define KEM_ENCAPSULATES NTTC_NAME_EXPORTS_ENCAPS_STREAM
+#define KEM_DECAPSULATES NTTC_NAME_EXPORTS_DECAPS_STREAM
+#define KEM_IS_PINNED 0
+#define KEM_KEPT KEM_KEPT_IN_STREAMS
 
-#include <stddef.h>
+#include "nttc_name_kem_io_streams.h"
 
-SEPARATE(nttc_name_kem_read)
-const uint8_t *nttc_name_kem_read(const nttc_name_kem_source *source, uint16_t offset,
-                                  uint8_t *buffer, uint8_t length) {
-  if (source->kind == KEM_FROM_MEMORY)
-    return source->from.memory + offset;
-  const int status = source->from.reader.read(source->from.reader.context, offset, buffer, length);
-  return status == 0 ? buffer : NULL;
+#include "nttc_name_kem_hold_packed.h"
+
+#include "nttc_name_kem_scheme.h"
+#include "nttc_name_stack.h"
+
+typedef struct {
+  kem_job job;
+  kem_digest digest;
+} job_with_digest;
+
+MERGEABLE(open_with_digest) void open_with_digest(job_with_digest *memory, void *context) {
+  open_io(&memory->job.io, context, &memory->digest);
+  open_job(&memory->job);
+  memory->digest.sponge.stack_floor = UINT16_MAX;
 }
 
-SEPARATE(nttc_name_kem_write)
-bool nttc_name_kem_write(nttc_name_kem_sink *sink, const uint8_t *bytes, uint8_t length) {
-  if (sink->kind == KEM_TO_COMPARISON) {
-    sink->to.comparison.differs |=
-        nttc_name_secret_differs(sink->to.comparison.expected, bytes, length);
-    sink->to.comparison.expected += length;
-    return true;
-  }
-  nttc_name_declassify(bytes, length);
-  if (sink->kind == KEM_TO_WRITER)
-    return sink->to.writer.write(sink->to.writer.context, bytes, length) == 0;
-  nttc_name_secret_copy(sink->to.memory, bytes, length);
-  sink->to.memory += length;
-  return true;
+MERGEABLE(lower_floor) uint16_t lower_floor(const job_with_digest *memory) {
+  const uint16_t first = stack_floor_of(&memory->job), second = memory->digest.sponge.stack_floor;
+  return first < second ? first : second;
 }
+
+#if KEM_MAKES_KEYS
+SEPARATE(keypair_stream_in_frame)
+static int keypair_stream_in_frame(nttc_name_writer *pk, nttc_name_writer *sk, void *context,
+                                   const uint8_t *seed) {
+  job_with_digest memory;
+  open_with_digest(&memory, context);
+  memory.job.io.first.secret_key = sk;
+  memory.job.io.second.output = pk;
+  nttc_name_keccak_start(&memory.digest.sponge, SHA3_256_RATE);
+  nttc_name_secret_copy(memory.digest.saved, seed + KEM_SEED_BYTES, KEM_SEED_BYTES);
+  const int status = make_keys(&memory.job, seed, memory.digest.saved);
+  wipe_traces(&memory, sizeof memory, lower_floor(&memory));
+  return status;
+}
+
+SEPARATE(nttc_name_keypair_stream)
+int nttc_name_keypair_stream(nttc_name_writer *pk, nttc_name_writer *sk, void *context,
+                             const uint8_t seed[64]) {
+  if (stack_is_short_of(NTTC_NAME_KEYPAIR_STREAM_STACK_BYTES))
+    return NTTC_NAME_ERROR_NO_MEMORY;
+  return keypair_stream_in_frame(pk, sk, context, seed);
+}
+#endif
+
+#if KEM_ENCAPSULATES
+SEPARATE(encaps_stream_in_frame)
+static int encaps_stream_in_frame(nttc_name_writer *ct, uint8_t *ss, nttc_name_reader *pk,
+                                  void *context, const uint8_t *seed) {
+  kem_job job;
+  open_io(&job.io, context, NULL);
+  open_job(&job);
+  job.io.first.key = pk;
+  job.io.second.output = ct;
+  const int status = encapsulate(&job, ss, seed);
+  wipe_traces(&job, sizeof job, stack_floor_of(&job));
+  return status;
+}
+
+SEPARATE(nttc_name_encaps_stream)
+int nttc_name_encaps_stream(nttc_name_writer *ct, uint8_t ss[32], nttc_name_reader *pk,
+                            void *context, const uint8_t seed[32]) {
+  if (stack_is_short_of(NTTC_NAME_ENCAPS_STREAM_STACK_BYTES))
+    return nttc_name_stack_refuse(ss, KEM_SECRET_BYTES, NULL, 0);
+  return encaps_stream_in_frame(ct, ss, pk, context, seed);
+}
+#endif
+
+#if KEM_DECAPSULATES
+SEPARATE(decaps_stream_in_frame)
+static int decaps_stream_in_frame(uint8_t *ss, nttc_name_reader *ct, nttc_name_reader *sk,
+                                  void *context) {
+  job_with_digest memory;
+  open_with_digest(&memory, context);
+  memory.job.io.first.key = sk;
+  memory.job.io.second.ciphertext = ct;
+  const int status = decapsulate(&memory.job, ss);
+  wipe_traces(&memory, sizeof memory, lower_floor(&memory));
+  return status;
+}
+
+SEPARATE(nttc_name_decaps_stream)
+int nttc_name_decaps_stream(uint8_t ss[32], nttc_name_reader *ct, nttc_name_reader *sk,
+                            void *context) {
+  if (stack_is_short_of(NTTC_NAME_DECAPS_STREAM_STACK_BYTES))
+    return nttc_name_stack_refuse(ss, KEM_SECRET_BYTES, NULL, 0);
+  return decaps_stream_in_frame(ss, ct, sk, context);
+}
+#endif

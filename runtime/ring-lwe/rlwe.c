@@ -3,7 +3,9 @@
    This file only moves pointers: kernels and assembly touch every secret byte, so no C compiler
    can add a branch on one, or leave one in a frame. Each function wipes its own buffers, and the
    stack that its callees used. It wipes the stack first: as the last call, that could become a
-   jump from a shallower frame. A public function only sees that the stack has room. */
+   jump from a shallower frame. A public function only sees that the stack has room.
+
+   The hook is called between any two long kernels, and by the samplers. */
 
 #include "nttc_name_kernels.h"
 #include "nttc_name_macros.h"
@@ -55,6 +57,7 @@ static SEPARATE(rlwe_sample) void sample(int8_t *noise, noise_source *source, ui
   source->failed |= nttc_name_prng_close(&prng);
   nttc_name_secret_wipe_stack(NTTC_NAME_RLWE_SAMPLER_STACK_BYTES);
   nttc_name_secret_wipe(&prng, sizeof prng);
+  nttcHook();
 }
 
 /* With two coefficients a bit, the second half of a polynomial reads the message again. */
@@ -75,9 +78,11 @@ static SEPARATE(rlwe_sample_message) void sample_message(nttc_name_poly *r, nois
     nttc_name_secret_copy(chunk, noise + i, CHUNK);
     nttc_name_rlwe_embed(r, chunk, m ? MESSAGE_AT(m, i) : no_message, (uint8_t)(i / CHUNK));
   }
+  nttcHook();
   nttc_name_ntt(r);
   nttc_name_secret_wipe_stack(NTTC_NAME_KERNEL_STACK_BYTES);
   nttc_name_secret_wipe(chunk, sizeof chunk);
+  nttcHook();
 }
 
 #define sample_transform(r, source, stream) sample_message(r, source, stream, NULL)
@@ -92,6 +97,7 @@ static SEPARATE(rlwe_sample_transform) void sample_transform(nttc_name_poly *r,
   nttc_name_rlwe_noise_ntt(r, noise);
   nttc_name_secret_wipe_stack(NTTC_NAME_KERNEL_STACK_BYTES);
   nttc_name_secret_wipe(noise, sizeof noise);
+  nttcHook();
 }
 
 #if NTTC_NAME_EXPORTS_ENCRYPT && !DROP_BITS
@@ -102,9 +108,11 @@ static SEPARATE(rlwe_sample_message) void sample_message(nttc_name_poly *r, nois
   sample(noise, source, stream);
   for (uint16_t i = 0; i < N; i += CHUNK)
     nttc_name_rlwe_embed(r, noise + i, MESSAGE_AT(m, i), (uint8_t)(i / CHUNK));
+  nttcHook();
   nttc_name_ntt(r);
   nttc_name_secret_wipe_stack(NTTC_NAME_KERNEL_STACK_BYTES);
   nttc_name_secret_wipe(noise, sizeof noise);
+  nttcHook();
 }
 #endif
 
@@ -122,6 +130,7 @@ static SEPARATE(rlwe_write_c2) void write_c2(uint8_t *c2, nttc_name_poly *work, 
   } own;
   nttc_name_secret_copy(own.m, m, MESSAGE_BYTES);
   nttc_name_rlwe_mask(work, CONST_WIRE(pk), e1);
+  nttcHook();
   nttc_name_intt(work);
   sample(own.noise, source, STREAM_E3);
   for (uint16_t i = 0; i < N; i += CHUNK)
@@ -135,6 +144,7 @@ static SEPARATE(rlwe_write_c2) void write_c2(uint8_t *c2, nttc_name_poly *work, 
 /* Whether a range check set any bit. For a well-formed key none is set, so they tell nothing. */
 static SEPARATE(rlwe_any) uint8_t any(const uint8_t *bits) {
   uint8_t found = 0;
+  nttcHook();
   nttc_name_declassify(bits, N / 8);
   for (uint16_t i = 0; i < N / 8; i++)
     found |= bits[i];
@@ -231,13 +241,11 @@ int nttc_name_encrypt(uint8_t *ct, const uint8_t *m, const uint8_t *pk, const ui
 #endif
 
 #if NTTC_NAME_EXPORTS_DECRYPT
-SEPARATE(rlwe_decrypt)
-static int decrypt_in_frame(uint8_t *m, const uint8_t *ct, const uint8_t *sk) {
-  nttc_name_poly work;
+/* Its frame keeps the values that it needs out of that of decryption, which is deeper. */
+static SEPARATE(rlwe_is_malformed) uint8_t
+    is_malformed(uint8_t *bits, const uint8_t *ct, const uint8_t *sk) {
   const uint8_t *c2 = ct + POLY_BYTES;
-  uint8_t *bits = (uint8_t *)&work;
   uint8_t malformed;
-
   nttc_name_rlwe_exceeds(bits, sk);
   malformed = any(bits);
   nttc_name_rlwe_exceeds(bits, ct);
@@ -247,22 +255,36 @@ static int decrypt_in_frame(uint8_t *m, const uint8_t *ct, const uint8_t *sk) {
 #else
   nttc_name_rlwe_exceeds(bits, c2);
 #endif
-  malformed |= any(bits);
+  return malformed | any(bits);
+}
+
+SEPARATE(rlwe_decrypt)
+static int decrypt_in_frame(uint8_t *m, const uint8_t *ct, const uint8_t *sk) {
+  nttc_name_poly work;
+  const uint8_t malformed = is_malformed((uint8_t *)&work, ct, sk);
 
   if (malformed) {
     nttc_name_secret_wipe(m, MESSAGE_BYTES);
   } else {
+    const uint8_t *c2 = ct + POLY_BYTES;
 #if DROP_BITS
     nttc_name_rlwe_unmask(&work, CONST_WIRE(ct), CONST_WIRE(sk));
-    nttc_name_intt(&work);
-    nttc_name_rlwe_decode(m, &work, c2);
 #else
     nttc_name_rlwe_unmask(&work, CONST_WIRE(ct), CONST_WIRE(sk), CONST_WIRE(c2));
+#endif
+#if !NTTC_NAME_RLWE_UNMASK_INVERTS
+    nttcHook();
     nttc_name_intt(&work);
+#endif
+    nttcHook();
+#if DROP_BITS
+    nttc_name_rlwe_decode(m, &work, c2);
+#else
     nttc_name_rlwe_decode(m, &work);
 #endif
   }
-  nttc_name_secret_wipe_stack(NTTC_NAME_KERNEL_STACK_BYTES);
+  /* A kernel's stack counts its return address, and a wipe's does not. */
+  nttc_name_secret_wipe_stack(NTTC_NAME_KERNEL_STACK_BYTES - 2);
   nttc_name_secret_wipe(&work, sizeof work);
   return malformed ? NTTC_NAME_ERROR_MALFORMED : 0;
 }

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import figures
+import little_ram
 import proofs
 import rings
 import verifiers
@@ -141,6 +142,8 @@ SECTIONS: dict[str, Callable[[], Table]] = {
     "One multiplication": multiplications,
     "Ring-LWE": lambda: comparison(figures.RING_LWE),
     "ML-KEM": lambda: comparison(figures.ML_KEM),
+    "ML-KEM with a pinned key": lambda: little_ram.table(little_ram.PINNED),
+    "ML-KEM on an Uno": lambda: little_ram.table(little_ram.STREAMS),
     "Memory of the schemes": footprints,
     "Primitives": primitives,
     "Compile time": compile_times,

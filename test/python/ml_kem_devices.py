@@ -8,13 +8,28 @@ from kyber_py.ml_kem import ML_KEM_512, ML_KEM_768, ML_KEM_1024
 
 import nttc
 from nttc.schemes.ml_kem.device import SOURCE, Device
+from projects import ROOT
 
+VECTORS = ROOT.parent / "shared/vectors/ml-kem.json"
 KYBER_PY = {512: ML_KEM_512, 768: ML_KEM_768, 1024: ML_KEM_1024}
 
 
 @functools.cache
 def compile_kem(level, **keys):
     return nttc.compile(f"ml-kem-{level}", {"name": "kem", **keys})
+
+
+def compile_with_key(level, contents, **keys):
+    """`contents` are those of the key's file."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "key").write_bytes(contents)
+        keys = {"name": "kem", "scheme.public_key": f"{folder}/key", **keys}
+        return nttc.compile(f"ml-kem-{level}", keys)
+
+
+@functools.cache
+def compile_pinned(level, **keys):
+    return compile_with_key(level, KYBER_PY[level].key_derive(bytes(64))[0], **keys)
 
 
 def load(library, flags=("-Os",), compiler="avr-gcc", extra_sources=()):
@@ -30,6 +45,7 @@ def load(library, flags=("-Os",), compiler="avr-gcc", extra_sources=()):
         result = firmware.call(f"kem_{function}", *arguments)
         assert result.leaks == []
         assert result.secret_stack_bytes == 0
+        assert result.longest_without_hook <= 200_000
         return result
 
     return Device(library, firmware, call)
@@ -46,12 +62,14 @@ def exchange(device, level, rng):
     key_seed, seed = rng.randbytes(64), rng.randbytes(32)
     pk, sk = peer.key_derive(key_seed)
     ss, ct = peer._encaps_internal(pk, seed)
-    outcomes = {
-        "keypair": (device.keypair(key_seed), (pk, sk)),
-        "encaps": (device.encaps(pk, seed), (ct, ss)),
-        "decaps": (device.decaps(ct, sk), (ss,)),
-        "encaps_stream": (device.encaps_stream(pk, seed), (ct, ss)),
-    }
-    for name, (outcome, expected) in outcomes.items():
+    cases = {"keypair": ([key_seed], (pk, sk)), "encaps": ([pk, seed], (ct, ss))}
+    cases["decaps"] = [ct, sk], (ss,)
+    if pinned := device.library.facts.get("pinned_key"):
+        cases["encaps_pinned"] = [seed], peer._encaps_internal(bytes.fromhex(pinned), seed)[::-1]
+    results = {}
+    for name in device.library.scheme_functions:
+        inputs, expected = cases[name.removesuffix("_stream")]
+        outcome = getattr(device, name)(*inputs)
         assert (outcome.result.value, outcome.outputs) == (0, expected), name
-    return {name: outcome.result for name, (outcome, _) in outcomes.items()}
+        results[name] = outcome.result
+    return results

@@ -11,6 +11,7 @@ import pytest
 from nttc.simulator import U8, Buffer, link
 from projects import FIRMWARE, ROOT
 
+SPONGE = [ROOT / f"runtime/keccak/keccak{end}" for end in (".h", "_f1600.S", "_sponge.S")]
 PERMUTE = "__nttc1_keccak_permute"
 # By hashlib's name: the rate, the suffix, and the bytes of output to compare.
 FUNCTIONS = {
@@ -25,7 +26,7 @@ FUNCTIONS = {
 def runtime(mcu="atmega1284p", compiler="avr-gcc"):
     """The runtime's files as they are, which makes a library named nttc_name."""
     with tempfile.TemporaryDirectory() as folder:
-        for path in [*ROOT.glob("runtime/common/*"), *ROOT.glob("runtime/keccak/*")]:
+        for path in [*ROOT.glob("runtime/common/*"), *SPONGE]:
             Path(folder, f"nttc_name_{path.name}").write_bytes(path.read_bytes())
         sources = [*Path(folder).glob("*.[cS]"), FIRMWARE / "sponge.c"]
         return link(sources, mcu, include=[folder], compiler=compiler)
@@ -115,7 +116,7 @@ def test_the_stack_wipe_zeroes_as_much_as_it_is_asked_to(length):
 def test_two_libraries_link_one_copy_without_the_linkers_garbage_collection(tmp_path):
     sizes = []
     for name in "ab":
-        for path in [*ROOT.glob("runtime/common/[hm]*"), *ROOT.glob("runtime/keccak/keccak*")]:
+        for path in [*ROOT.glob("runtime/common/[hm]*"), *SPONGE]:
             text = path.read_text().replace("nttc_name", name).replace("NTTC_NAME", name.upper())
             (tmp_path / f"{name}_{path.name}").write_text(text)
         sizes.append(link(tmp_path.glob("*.S"), include=[tmp_path]).flash_bytes)

@@ -7,14 +7,14 @@ import random
 import statistics
 
 import pytest
+from cryptography.hazmat.primitives.asymmetric import mlkem
 
-from ml_kem_devices import KYBER_PY, bundled, compile_kem, exchange, load
+from ml_kem_devices import KYBER_PY, VECTORS, bundled, compile_kem, exchange, load
 from nttc.schemes.ml_kem.check import CALLBACK_FAILED, INVALID_KEY, with_flipped_bit, with_value
 from nttc.schemes.ml_kem.standard import PARAMETER_SETS
 from nttc.simulator import Buffer
-from projects import FIRMWARE, ROOT
+from projects import FIRMWARE
 
-VECTORS = ROOT.parent / "shared/vectors/ml-kem.json"
 LONG = bool(os.environ.get("NTTC_LONG"))
 SEED = bytes(range(32))
 NO_SECRET = bytes(32)
@@ -30,10 +30,16 @@ def keys_and_ciphertext(level):
 
 @pytest.mark.skipif(not VECTORS.exists(), reason=f"NIST's ACVP cases are not at {VECTORS}")
 @pytest.mark.parametrize(
-    ("level", "mcu"), [(512, "atmega2560"), (768, "atmega2560"), (1024, "atmega1284p")]
+    ("level", "mcu"),
+    [(512, "atmega2560"), (768, "atmega2560"), (1024, "atmega1284p")]
+    + [(level, "atmega328p") for level in KYBER_PY],
 )
 def test_nist_cases(level, mcu):
     device = bundled(level, mcu=mcu)
+    keypair, encaps, decaps = (
+        getattr(device, f"{name}_stream" if mcu == "atmega328p" else name)
+        for name in ("keypair", "encaps", "decaps")
+    )
     cases = [c for c in json.loads(VECTORS.read_text()) if c["parameterSet"] == f"ML-KEM-{level}"]
     assert {case["function"] for case in cases} == {"keyGen", "encapsulation", "decapsulation"}
     for case in cases:
@@ -41,11 +47,11 @@ def test_nist_cases(level, mcu):
             bytes.fromhex(case.get(field, "")) for field in ("d", "z", "ek", "dk", "m", "c", "k")
         )
         if case["function"] == "keyGen":
-            outcome, expected = device.keypair(d + z), (ek, dk)
+            outcome, expected = keypair(d + z), (ek, dk)
         elif case["function"] == "encapsulation":
-            outcome, expected = device.encaps(ek, m), (c, k)
+            outcome, expected = encaps(ek, m), (c, k)
         else:
-            outcome, expected = device.decaps(c, dk), (k,)
+            outcome, expected = decaps(c, dk), (k,)
         assert (outcome.result.value, outcome.outputs) == (0, expected), case["tcId"]
 
 
@@ -61,6 +67,18 @@ def test_secrets_agree_with_kyber_py_both_ways(level):
     assert peer.decaps(sk, ct) == ss
 
 
+@pytest.mark.parametrize("level", [768, 1024])
+def test_an_uno_exchanges_keys_and_secrets_with_cryptography(level):
+    device, rng = bundled(level, mcu="atmega328p"), random.Random(level)
+    pk, sk = device.keypair_stream(rng.randbytes(64)).outputs
+    ss, ct = getattr(mlkem, f"MLKEM{level}PublicKey").from_public_bytes(pk).encapsulate()
+    assert device.decaps_stream(ct, sk).outputs == (ss,)
+
+    private = getattr(mlkem, f"MLKEM{level}PrivateKey").from_seed_bytes(rng.randbytes(64))
+    ct, ss = device.encaps_stream(private.public_key().public_bytes_raw(), SEED).outputs
+    assert private.decapsulate(ct) == ss
+
+
 @each_level
 def test_the_reference_of_nttc_check_agrees_with_kyber_py(level):
     standard = PARAMETER_SETS[f"ml-kem-{level}"]
@@ -71,16 +89,19 @@ def test_the_reference_of_nttc_check_agrees_with_kyber_py(level):
     assert standard.decaps(ct[::-1], sk) == KYBER_PY[level].decaps(sk, ct[::-1])
 
 
+@pytest.mark.parametrize(
+    "function", ["decaps", pytest.param("decaps_stream", marks=pytest.mark.long)]
+)
 @pytest.mark.parametrize("share", range(4))
 @each_level
-def test_a_change_in_any_byte_of_a_ciphertext_is_rejected_in_the_same_time(level, share):
-    device, rng = bundled(level), random.Random(level + share)
+def test_a_change_in_any_byte_of_a_ciphertext_is_rejected_in_the_same_time(level, share, function):
+    decaps, rng = getattr(bundled(level), function), random.Random(level + share)
     _, sk, ct, _ = keys_and_ciphertext(level)
     positions = range(share * len(ct) // 4, (share + 1) * len(ct) // 4)
-    cycles = device.decaps(ct, sk).result.cycles
+    cycles = decaps(ct, sk).result.cycles
     for position in positions if LONG else [positions[0], rng.choice(positions), positions[-1]]:
         forged = with_flipped_bit(ct, 8 * position + rng.randrange(8))
-        outcome = device.decaps(forged, sk)
+        outcome = decaps(forged, sk)
         assert outcome.outputs == (hashlib.shake_256(sk[-32:] + forged).digest(32),), position
         assert (outcome.result.value, outcome.result.cycles) == (0, cycles)
 
@@ -96,7 +117,8 @@ def test_extreme_keys_and_ciphertexts(level):
     # Section 7.3 lets unreduced values into a secret key.
     for s, byte in [(largest, b"\xff"), (b"\xff" * len(largest), b"\x80"), (largest, b"\0")]:
         key, forged = s + sk[len(s) :], byte * len(ct)
-        assert device.decaps(forged, key).outputs == (peer.decaps(key, forged),)
+        for decaps in device.decaps, device.decaps_stream:
+            assert decaps(forged, key).outputs == (peer.decaps(key, forged),)
 
 
 def test_an_unreduced_secret_key_decapsulates_as_the_reduced_one():
@@ -173,7 +195,7 @@ def test_the_usual_names_take_randombytes_and_pass_on_its_failure():
 
 CYCLES = {
     512: {"keypair": 3_500_000, "encaps": 4_000_000, "decaps": 4_400_000},
-    768: {"keypair": 5_690_000, "encaps": 6_400_000, "decaps": 7_000_000},
+    768: {"keypair": 3_629_000, "encaps": 4_045_000, "decaps": 5_102_000},
     1024: {"keypair": 9_000_000, "encaps": 9_900_000, "decaps": 10_790_000},
 }
 
@@ -184,7 +206,7 @@ def test_cycles_flash_and_stack(level):
     runs = [exchange(device, level, rng) for _ in range(3)]
     for name, limit in CYCLES[level].items():
         assert statistics.median(run[name].cycles for run in runs) <= limit, name
-    assert device.firmware.flash_bytes <= 24_000
+    assert device.firmware.flash_of(*(f"kem_{name}" for name in CYCLES[level])) <= 19_700
     assert device.firmware.static_ram_bytes == 0
     for name, result in runs[0].items():
         assert result.stack_bytes <= (2816 if level == 1024 else 2048), name

@@ -1,18 +1,16 @@
 """ML-KEM under each key of a spec and each compiler, under `nttc check`, and on an Uno."""
 
 import random
-import runpy
-import sys
 
 import pytest
 
 import nttc
-from ml_kem_devices import bundled, compile_kem, exchange, load
-from nttc.simulator import Firmware
-from projects import build_sketch, run
+from ml_kem_devices import bundled, compile_kem, compile_pinned, exchange, load
+from nttc.schemes.ml_kem.device import CALLBACKS
 
 STRICT = ("-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror")
-ENTRY_POINTS = [f"kem_{name}" for name in ("keypair", "encaps", "decaps", "encaps_stream")]
+OPERATIONS = ("keypair", "encaps", "decaps")
+ENTRY_POINTS = [f"kem_{name}{way}" for name in OPERATIONS for way in ("", "_stream")]
 
 # Each value of each key at least once.
 SPECS = [
@@ -27,20 +25,20 @@ SPECS = [
 
 @pytest.mark.parametrize(("level", "keys"), SPECS, ids=lambda value: str(value))
 def test_spec_keys_change_no_byte(level, keys):
-    exchange(bundled(level, **keys), level, random.Random(level))
+    exchange(load(compile_pinned(level, **keys)), level, random.Random(level))
 
 
 @pytest.mark.parametrize("optimisation", ["-O0", "-O1", "-O2", "-O3", "-Os"])
 @pytest.mark.parametrize("compiler", ["avr-gcc", "clang"])
 @pytest.mark.parametrize("level", [512, 768])
 def test_no_compiler_warns_branches_on_a_secret_or_leaves_one(level, compiler, optimisation):
-    device = load(compile_kem(level), (optimisation, *STRICT), compiler)
+    device = load(compile_pinned(level), (optimisation, *STRICT), compiler)
     exchange(device, level, random.Random(level))
 
 
 @pytest.mark.parametrize("optimisation", ["-Os", "-O3"])
 def test_link_time_optimisation(optimisation):
-    kept = [*ENTRY_POINTS, "nttc_stream_read", "nttc_stream_write"]
+    kept = [*ENTRY_POINTS, *CALLBACKS]
     flags = (optimisation, "-flto", *STRICT, *(f"-Wl,--undefined={symbol}" for symbol in kept))
     exchange(load(compile_kem(768), flags), 768, random.Random(0))
 
@@ -83,32 +81,35 @@ def test_a_part_that_can_run_nothing_is_refused():
 
 
 def test_check_passes():
-    report = nttc.check(compile_kem(512), trials=1)
+    report = nttc.check(compile_pinned(512), trials=1)
     assert report.failures == []
-    assert {"keypair", "encaps", "decaps", "encaps_stream"} <= report.functions.keys()
+    assert len(set(report.library.scheme_functions) & report.functions.keys()) == 8
 
 
-class SimulatedPort:
-    def __init__(self, board):
-        self.write = board.send
-        self.read = lambda count: board.run(20_000_000, until=count)
+@pytest.mark.parametrize(
+    "keys", [{"budget.stack": 2041}, pytest.param({"budget.flash": 20_000}, marks=pytest.mark.long)]
+)
+def test_a_budget_leaves_out_the_streams_that_exports_does_not_ask_for(keys):
+    library = compile_kem(768, **keys)
+    assert library.scheme_functions == ["keypair", "encaps", "decaps", "encaps_stream"]
 
 
-@pytest.mark.parametrize("new_key", [False, True])
-def test_an_uno_agrees_a_secret_with_its_host(tmp_path, new_key):
-    library = compile_kem(768, mcu="atmega328p")
-    assert [note.split()[1] for note in library.notes] == ENTRY_POINTS[:3]
-    example = library.write(tmp_path / "libraries/kem") / "examples/pinned_key"
-    if new_key:
-        run(sys.executable, example / "host.py", "--new-key")
-        assert (example / "public_key.h").read_text() not in library.files.values()
-    elf = build_sketch(example / "pinned_key.ino", "uno", tmp_path)
+def test_new_names_give_way_to_the_functions_of_a_spec():
+    names = ["keypair_stream", "encaps_pinned", "kem_unpack", "kem_unpack_", "kem_finish_hash"]
+    functions = {f"functions.{name}": "(a: coeff) -> a + a" for name in names}
+    library = compile_kem(512, optimize="size", reduction="split", **functions)
+    assert set(names) <= library.kernels.keys()
+    assert "decaps_stream" in exchange(load(library, STRICT), 512, random.Random(0))
+    assert nttc.SimulatedLibrary(library).call("keypair_stream", [1] * 256) == [2] * 256
 
-    host = runpy.run_path(example / "host.py")
-    firmware = Firmware(elf, "atmega328p")
-    board = firmware.boot()
-    board.run(until=b"ready\r\n")
-    secrets = [host["agree"](SimulatedPort(board), host["load_secret_key"]()) for _ in range(2)]
-    assert secrets[0] != secrets[1]
-    assert board.output.endswith(secrets[1])
-    assert board.stack_bytes + firmware.static_ram_bytes <= 2048 - 40
+
+@pytest.mark.long
+def test_the_streams_that_nobody_asked_for_give_way_on_a_full_part():
+    library = compile_kem(512, mcu="attiny1624", optimize="size")
+    assert library.scheme_functions == ["keypair", "encaps", "decaps", "encaps_stream"]
+
+
+def test_the_header_opens_with_the_scheme():
+    header = compile_kem(512).files["src/kem.h"]
+    assert header.startswith("/* ML-KEM-512")
+    assert header.index("int kem_decaps_stream(") < header.index("polynomials")

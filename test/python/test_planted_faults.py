@@ -6,7 +6,7 @@ import pytest
 
 import nttc
 import nttc.checks
-from ml_kem_devices import compile_kem
+from ml_kem_devices import compile_kem, compile_pinned
 from ring_lwe_device import XMEGA, compile_scheme
 
 
@@ -99,11 +99,22 @@ RING_LWE = [
           "a write to 0x25"),
 ]
 
-COMPARE = "sink->to.comparison.differs |="
-SELECT = "kem_secret_select(memory->secret, job->message, KEM_SECRET_BYTES, differs);"
+COMPARE = "io->differs |="
+SELECT = "kem_secret_select(secret, job->message, KEM_SECRET_BYTES, differs);"
 WIPE_SS = "if (status != 0)\n    kem_secret_wipe(ss,"
-STREAM_END = "encapsulate(&memory.job, ss, seed);\n  wipe_traces"
+WIPE_SECRET = WIPE_SS.replace("(ss", "(secret")
+STREAM_END = "encapsulate(&job, ss, seed);\n  wipe_traces"
 FAILS, DIFFERS = "when a callback fails", "differs from FIPS 203"
+READ = "read(io->context, offset, buffer, length)"
+READ_CT = "read_with(io, io->second.ciphertext, offset, buffer, length);"
+HASHES = "differs(rejection, io->digest->saved, KEM_SEED_BYTES)"
+LAST_HASH = "write_secret_key(&job->io, job->noise_seed, KEM_SEED_BYTES);"
+
+
+def unguarded(function):
+    guard = f"stack_is_short_of(KEM_{function.upper()}_STACK_BYTES)"
+    return fault(f"{function} unguarded", function, guard, "0", "carries on")
+
 
 ML_KEM = [
     fault("v not compared", "decaps", COMPARE, "if (length != KEM_V_PIECE_BYTES) $", "changed v",
@@ -114,10 +125,10 @@ ML_KEM = [
           "changed v"),
     fault("no rejection", "decaps", SELECT, "", DIFFERS),
     fault("branch to reject", "decaps", SELECT, "if (differs) $", "depends on a secret"),
-    fault("z unused", "decaps", "(sponge, sk + SK_Z,", "(sponge, sk + SK_HASH,", DIFFERS),
-    fault("half a hash", "decaps", "sk + SK_HASH, KEM_SEED_BYTES)", "sk + SK_HASH, 16)",
+    fault("z unused", "decaps", "(io, sponge, SK_Z,", "(io, sponge, SK_HASH,", DIFFERS),
+    fault("half a hash", "decaps", "message, hash, KEM_SEED_BYTES)", "message, hash, 16)",
           "changed hash"),
-    fault("s made public", "decaps", "(sk + SK_PUBLIC_KEY, SK_Z - SK_PUBLIC_KEY)", "(sk, SK_Z)",
+    fault("z made public", "decaps", "declassify(hash, KEM_SEED_BYTES)", "declassify(hash, 64)",
           "declassified"),
     fault("rho kept secret", "keypair", "kem_declassify(rho, KEM_SEED_BYTES);", "",
           "depends on a secret"),
@@ -125,22 +136,48 @@ ML_KEM = [
     fault("key unchecked", "encaps", "flags[i] != 0", "0", "should return -1"),
     fault("last flag unread", "encaps", "i < (uint8_t)sizeof flags", "$ - 1", "should return -1"),
     fault("ct kept", "encaps", "kem_secret_wipe(ct, KEM_CIPHERTEXTBYTES);", ";", "not zeroed"),
-    fault("q in the matrix", "encaps", "low < KEM_Q", "low <= KEM_Q", DIFFERS),
-    fault("no q - 1 in the matrix", "encaps", "high < KEM_Q", "$ - 1", DIFFERS),
+    fault("q in the matrix", "encaps", "(low) < KEM_Q", "(low) <= KEM_Q", DIFFERS),
+    fault("no q - 1 in the matrix", "encaps", "(low) < KEM_Q % 256", "0", DIFFERS),
     fault("ss kept after a callback", "encaps_stream", WIPE_SS, WIPE_SS.replace("!= 0", "== -1"),
           f"not zeroed {FAILS}", always=True),
     fault("stack kept after a callback", "encaps_stream", STREAM_END,
           STREAM_END.replace("wipe", "if (status != -2) wipe"), f"{STACK} {FAILS}"),
-    fault("writer's error ignored", "encaps_stream", "bytes, length) == 0;",
-          "bytes, length) == 0 || 1;", FAILS),
-    fault("negative error ignored", "encaps_stream", "status == 0 ? buffer", "status <= 0 ? buffer",
-          FAILS),
-    fault("error cut to a byte", "encaps_stream", "const int status = source",
-          "const char status = source", FAILS),
-    fault("late error ignored", "encaps_stream", "if (!rho)\n    return false;",
-          "if (!rho)\n    return true;", FAILS),
-    fault("no guard", "encaps_stream", "stack_is_short_of(KEM_ENCAPS_STREAM_STACK_BYTES)", "0",
-          "carries on"),
+    fault("writer's error ignored", "encaps_stream", "bytes, length) != 0)",
+          "bytes, length) != 0 && 0)", FAILS),
+    fault("negative error ignored", "encaps_stream", f"{READ} != 0", f"{READ} > 0", FAILS),
+    fault("error cut to a byte", "encaps_stream", READ, "(char)$", FAILS),
+    fault("reads on", "encaps_stream", "io->failed || read", "read", "calls back again"),
+    fault("no hook", "keypair", "long_call nttcHook", "", "without calling nttcHook", always=True),
+    fault("ct read twice", "decaps_stream", READ_CT, "$ $", "wrong offset", always=True),
+    fault("hashes not compared", "decaps_stream", HASHES, HASHES.replace("KEM_SEED_BYTES", "0"),
+          "changed u"),
+    fault("rejection by the wrong ct", "decaps_stream",
+          "kem_secret_copy(rejection, io->digest->saved, KEM_SEED_BYTES);", "", "changed v"),
+    fault("branch on the recomputed ct", "decaps_stream", "if (KEM_DECAPSULATES && io->digest) {",
+          "$ if (bytes[0] & 1) nttcHook();", "depends on a secret"),
+    fault("secret kept after a callback", "decaps_stream", WIPE_SECRET,
+          WIPE_SECRET.replace("!= 0", "== -1"), f"not zeroed {FAILS}"),
+    fault("stream's key unchecked", "decaps_stream", "message, hash, KEM_SEED_BYTES)",
+          "message, hash, 0)", "changed public key"),
+    fault("hash kept", "decaps_stream", "sizeof memory, lower", "sizeof memory.job, lower", STACK),
+    fault("no hash in sk", "keypair_stream", LAST_HASH, LAST_HASH.replace("noise_seed", "message"),
+          DIFFERS, always=True),
+    fault("s made public", "keypair_stream", "if (row == 0)\n        write",
+          "kem_declassify(packed_factor(job), 2); $", "declassified"),
+    fault("writes after an error", "keypair_stream", "!io->failed && write", "write",
+          "calls back again"),
+    fault("rows exchanged", "encaps_pinned", "kem_kem_row1(&job", "kem_kem_row0(&job", DIFFERS,
+          always=True),
+    fault("rho for the hash", "encaps_pinned", "noise_seed, PINNED_HASH", "noise_seed, PINNED_RHO",
+          DIFFERS),
+    fault("one entry for all", "encaps_pinned_stream", "pinned_entry(row, 0)", "pinned_entry(0, 0)",
+          DIFFERS, always=True),
+    fault("transform kept", "encaps_pinned_stream", "+ STACK_NOT_BELOW_JOB", "$ + 200", STACK),
+    unguarded("encaps_stream"),
+    unguarded("keypair_stream"),
+    unguarded("decaps_stream"),
+    unguarded("encaps_pinned"),
+    unguarded("encaps_pinned_stream"),
     fault("usual name without entropy", "keypair", "randombytes(seed, sizeof seed)",
           "randombytes(seed, 32)", "crypto_kem_keypair: its output differs"),
     fault("usual name keeps its seed", "keypair", "kem_secret_wipe(seed, sizeof seed);", "",
@@ -157,7 +194,7 @@ def test_ring_lwe(function, right, wrong, complaint, keys):
 
 @pytest.mark.parametrize(("function", "right", "wrong", "complaint", "keys"), ML_KEM)
 def test_ml_kem(function, right, wrong, complaint, keys):
-    assert complaint in failures(compile_kem(512, **keys), function, right, wrong)
+    assert complaint in failures(compile_pinned(512, **keys), function, right, wrong)
 
 
 def test_what_fits_an_uno_runs_in_its_real_ram():

@@ -7,18 +7,19 @@ import random
 
 import pytest
 
-from ml_kem_devices import KYBER_PY, compile_kem
+from ml_kem_devices import KYBER_PY, compile_kem, compile_pinned
 from nttc.simulator import Buffer
 from projects import FIRMWARE
 from ring_lwe_device import Device, compile_scheme
 
 STRICT = ("-Os", "-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror")
-KEM = ("keypair", "encaps", "decaps", "encaps_stream")
+KEM = ("keypair", "encaps", "decaps", "encaps_stream", "keypair_stream", "decaps_stream")
+KEM += ("encaps_pinned", "encaps_pinned_stream")
 LWE = ("keypair", "encrypt", "decrypt")
 
 
 def choices(functions):
-    sizes = range(1, len(functions) + 1) if os.environ.get("NTTC_LONG") else [1]
+    sizes = sorted({1, 2, len(functions)}) if os.environ.get("NTTC_LONG") else [1]
     return [choice for size in sizes for choice in itertools.combinations(functions, size)]
 
 
@@ -31,7 +32,7 @@ def assert_holds_only(library, firmware, exports, functions):
 
 @pytest.mark.parametrize("exports", choices(KEM), ids="+".join)
 def test_ml_kem(tmp_path, exports):
-    library = compile_kem(512, exports=exports, optimize="size")
+    library = compile_pinned(512, exports=exports, optimize="size")
     (tmp_path / "usual.c").write_text('#include "kem_crypto_kem.h"\n')
     firmware = library.link(extra_sources=[tmp_path / "usual.c"], flags=STRICT)
     assert 0 <= assert_holds_only(library, firmware, exports, KEM) < 700

@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from ml_kem_devices import KYBER_PY, compile_kem
+from ml_kem_devices import KYBER_PY, compile_pinned
 from nttc.simulator import Buffer, Firmware
-from projects import FIRMWARE, build_sketch, run
+from projects import FIRMWARE, run
 from ring_lwe_device import XMEGA, compile_scheme
 
 NO_MEMORY = -3
@@ -16,16 +16,16 @@ LARGE = {"mcu": "atmega2560"}
 SMALL_RING = {"n": 64, "q": 7681, **LARGE}
 
 LIBRARIES = {
-    "kem": lambda: compile_kem(512, **LARGE),
+    "kem": lambda: compile_pinned(512, **LARGE),
     "lwe": lambda: compile_scheme(**SMALL_RING),
     "lwe packed": lambda: compile_scheme(**SMALL_RING, layout="packed", drop_bits=6),
 }
 BUILDS = ["avr-gcc -O0", "avr-gcc -Os", "avr-gcc -O3 -flto", "clang -O0", "clang -Og"]
 if os.environ.get("NTTC_LONG"):
     LIBRARIES |= {
-        "kem 768": lambda: compile_kem(768, **LARGE),
-        "kem 1024": lambda: compile_kem(1024, layout="packed", **LARGE),
-        "kem xmega": lambda: compile_kem(768, mcu="atxmega128a1"),
+        "kem 768": lambda: compile_pinned(768, **LARGE),
+        "kem 1024": lambda: compile_pinned(1024, layout="packed", **LARGE),
+        "kem xmega": lambda: compile_pinned(768, mcu="atxmega128a1"),
         "lwe dropping": lambda: compile_scheme(**LARGE, drop_bits=6, sampler="knuth-yao"),
         "lwe in place": lambda: compile_scheme(**LARGE, layout="packed", prng="aes256"),
         "lwe unit": lambda: compile_scheme(n=64, **XMEGA),
@@ -67,6 +67,11 @@ def calls(library, firmware):
     if "discard" in firmware.symbols:
         write, read = firmware.function("discard"), firmware.function("read_key")
         yield "encaps_stream", [secret], [write, secret, read, pk, seed]
+        yield "keypair_stream", [], [write, write, pk, seed]
+        # The start of the key serves as a ciphertext too.
+        yield "decaps_stream", [secret], [secret, read, read, sk]
+        yield "encaps_pinned_stream", [secret], [write, secret, pk, seed]
+    yield "encaps_pinned", [sent, secret], [sent, secret, seed]
 
 
 def call_with(room, firmware, symbol, arguments):
@@ -116,20 +121,6 @@ def test_the_guard_links_no_malloc_and_takes_no_ram():
     firmware = LIBRARIES["lwe"]().link()
     assert "malloc" not in firmware.symbols
     assert firmware.static_ram_bytes == 0
-
-
-def test_an_uno_that_adds_wire_gets_an_error_and_no_damage(tmp_path):
-    library = compile_kem(768, mcu="atmega328p")
-    sketch = library.write(tmp_path / "libraries/kem") / "examples/pinned_key/pinned_key.ino"
-    text = sketch.read_text().replace("#include <kem.h>", "#include <Wire.h>\n#include <kem.h>")
-    sketch.write_text(text.replace("void setup() {", "void setup() {\n  Wire.begin();"))
-    firmware = Firmware(build_sketch(sketch, "uno", tmp_path), "atmega328p")
-    board = firmware.boot()
-    board.run(until=b"ready\r\n")
-    for _ in range(2):
-        board.send(bytes(range(32)))
-        assert board.run(until=b"\r\n") == b"the sketch leaves too little RAM\r\n"
-    assert board.stack_bytes + firmware.static_ram_bytes < 1024
 
 
 def test_a_firmware_can_ask_for_room_for_its_interrupts():

@@ -92,6 +92,7 @@ json::Value describe(const Spec &spec) {
       {"flash_budget", spec.flashBudget},
       {"stack_budget", spec.stackBudget},
       {"self_test", spec.selfTest},
+      {"sha3", spec.sha3},
       {"constants", toObject(spec.constants)},
       {"functions", std::move(functions)},
       {"scheme", spec.scheme ? json::Value(spec.scheme->describe()) : nullptr},

@@ -96,9 +96,10 @@ private:
     bool loops = !running.empty() && running.back().observation.function == avr.pc &&
                  running.back().stackPointer == core.stackPointer();
     if (!loops)
-      running.push_back({.observation = {avr.pc, bytesAt(core.word(24), watch->second), {}},
-                         .argument = core.word(24),
-                         .stackPointer = core.stackPointer()});
+      running.push_back(
+          {.observation = {avr.pc, avr.cycle, bytesAt(core.word(24), watch->second), {}},
+           .argument = core.word(24),
+           .stackPointer = core.stackPointer()});
   }
 
   void finishObservations() {

@@ -37,6 +37,8 @@ struct CallRequest {
 /// One call of a watched function.
 struct Observation {
   unsigned function = 0;
+  /// Of the whole call, when this one began.
+  uint64_t cycle = 0;
   std::string before;
   std::string after;
 };

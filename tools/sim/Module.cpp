@@ -36,7 +36,8 @@ std::map<unsigned, std::string> namedLeaks(const CallOutcome &outcome) {
 py::list observationsOf(const CallOutcome &outcome) {
   py::list list;
   for (const Observation &each : outcome.observations)
-    list.append(py::make_tuple(each.function, py::bytes(each.before), py::bytes(each.after)));
+    list.append(
+        py::make_tuple(each.function, each.cycle, py::bytes(each.before), py::bytes(each.after)));
   return list;
 }
 

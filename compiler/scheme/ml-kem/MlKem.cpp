@@ -3,58 +3,23 @@
 
 #include "compiler/library/Names.h"
 #include "compiler/library/Runtime.h"
+#include "compiler/scheme/FlashTable.h"
 #include "compiler/scheme/Keccak.h"
+#include "compiler/scheme/PublicKey.h"
+#include "compiler/scheme/Sha3.h"
 #include "compiler/scheme/StackGuard.h"
+#include "compiler/scheme/ml-kem/Design.h"
+#include "compiler/scheme/ml-kem/PinnedKey.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
-#include <array>
-
-namespace nttc {
+namespace nttc::kem {
 namespace {
 
-constexpr unsigned kSeedBytes = 32;
-constexpr unsigned kPackedPolyBytes = 384;
-constexpr unsigned kEta2 = 2;
-/// One block of the matrix takes 24 bytes of SHAKE, which is whole lanes and divides its rate.
-constexpr unsigned kBlockValues = 16;
-/// The fewest values whose noise is whole lanes of SHAKE when eta is 3.
-constexpr unsigned kPieceValues = 32;
-
-/// The structures in runtime/ml-kem, apart from polynomials: a workspace, and what an encryption
-/// adds to it.
-constexpr unsigned kWorkspaceBytes = 302;
-constexpr unsigned kEncryptionBytes = 47;
-/// The permutation is every function's deepest call. Kernels and callbacks begin this much higher.
-constexpr unsigned kPermutationStackBytes = 235;
-constexpr unsigned kRoomForKernels = 160;
-
-struct ParameterSet {
-  llvm::StringRef kind;
-  unsigned k;
-  unsigned eta1;
-  unsigned du;
-  unsigned dv;
-  /// ML-KEM-768 samples one polynomial of y again for each row, to stay within 2 KB of stack.
-  unsigned cachedPolys;
-
-  [[nodiscard]] unsigned level() const { return 256 * k; }
-  [[nodiscard]] unsigned publicKeyBytes() const { return (k * kPackedPolyBytes) + kSeedBytes; }
-  [[nodiscard]] unsigned secretKeyBytes() const {
-    return (k * kPackedPolyBytes) + publicKeyBytes() + (2 * kSeedBytes);
-  }
-  [[nodiscard]] unsigned ciphertextBytes() const { return 32 * ((k * du) + dv); }
-};
-
-constexpr FixedRing kRing{.n = 256, .q = 3329, .layers = 7, .root = 17};
-constexpr auto kParameterSets = std::to_array<ParameterSet>({
-    {.kind = "ml-kem-512", .k = 2, .eta1 = 3, .du = 10, .dv = 4, .cachedPolys = 2},
-    {.kind = "ml-kem-768", .k = 3, .eta1 = 2, .du = 10, .dv = 4, .cachedPolys = 2},
-    {.kind = "ml-kem-1024", .k = 4, .eta1 = 2, .du = 11, .dv = 5, .cachedPolys = 4},
-});
-
 constexpr auto kKernels = std::to_array<KernelDefinition>({
-    {"kem_pack", "(a: ntt transform) -> a as bits(12)"},
+    {"kem_pack", "chunk(half) (a: ntt transform) -> a as bits(12) local"},
+    {"kem_unpack", "chunk(half) (a: ntt bits(12)) -> a as transform"},
     {"kem_unpack_block", "chunk(block) (a: ntt bits(12) local) -> a as words local"},
     {"kem_find_unreduced", "chunk(block) (a: ntt bits(12) local) -> exceeds(a) as bits(1) local"},
     {"kem_mul", "chunk(block) (a: ntt words local, b: ntt transform) -> a * b as transform"},
@@ -62,27 +27,98 @@ constexpr auto kKernels = std::to_array<KernelDefinition>({
                     "-> a * b + sum as transform"},
     {"kem_mul_packed_add", "chunk(block) (a: ntt words local, b: ntt bits(12), sum: ntt transform) "
                            "-> a * b + sum as transform"},
+    {"kem_mul_add_packed", "chunk(block) (a: ntt words local, b: ntt bits(12), sum: ntt bits(12)) "
+                           "-> a * b + sum as bits(12)"},
     {"kem_from_noise", "chunk(piece) (e: small(eta1) local) -> e"},
     {"kem_compress_u", "chunk(piece) (a: coeff, e: small(eta2) local) "
                        "-> compress(a + e, du) as bits(du) local"},
     {"kem_compress_v", "chunk(piece) (a: coeff, e: small(eta2) local, m: coeff bits(1)) "
                        "-> compress(a + e + decompress(m, 1), dv) as bits(dv) local"},
-    {"kem_decompress_u", "(u: coeff bits(du)) -> decompress(u, du)"},
-    {"kem_decode", "(v: coeff bits(dv), product: coeff) "
+    {"kem_decompress_u", "chunk(piece) (u: coeff bits(du) local) -> decompress(u, du)"},
+    {"kem_decode", "chunk(piece) (v: coeff bits(dv) local, product: coeff) "
                    "-> compress(decompress(v, dv) - product, 1) as bits(1)"},
 });
 
-Scope kernelScope(const Spec &spec, const ParameterSet &set) {
+/// Each row of a pinned key is a constant of its own kernel.
+constexpr llvm::StringRef kRowKernel = "(y: ntt[rank] bits(12)) -> dot(row, y) as transform";
+
+/// A spec's function may not take these.
+constexpr auto kSymbols = std::to_array<const char *>(
+    {"reader", "writer", "declassify", "kem_next_noise", "kem_start_noise", "kem_transformed_noise",
+     "secret_copy", "secret_differs", "secret_select", "secret_wipe", "secret_wipe_stack",
+     "secret_wipe_stack_to"});
+
+/// Specs were free to use these before the runtime did, so it is the runtime that gives way.
+constexpr auto kYieldingSymbols =
+    std::to_array<const char *>({"kem_unpack", "kem_mul_add_packed", "kem_take_candidates",
+                                 "kem_start_entry", "kem_transform_bytes", "kem_finish_hash"});
+
+llvm::Error addKernels(const Design &design, const std::optional<PinnedKey> &key,
+                       SchemePlan &plan) {
+  const Spec &spec = *design.spec;
+  const ParameterSet &set = design.set;
   Scope scope = spec.scope();
-  scope.numbers = {{"eta1", set.eta1}, {"eta2", kEta2},         {"du", set.du},
-                   {"dv", set.dv},     {"block", kBlockValues}, {"piece", kPieceValues}};
+  scope.numbers = {{"eta1", set.eta1},      {"eta2", kEta2},      {"du", set.du},
+                   {"dv", set.dv},          {"rank", set.k},      {"block", kBlockValues},
+                   {"piece", kPieceValues}, {"half", kRing.n / 2}};
   // Transforms and their sums are lazy where NAME_ntt and NAME_intt are.
   scope.storages["transform"] = {.lazy = spec.storesLazily()};
-  return scope;
+  if (llvm::Error error = parseKernels(spec, scope, kKernels).moveInto(plan.kernels))
+    return error;
+  for (unsigned row = 0; key && design.hasRowKernels && row <= set.k; ++row) {
+    scope.constants["row"] = key->rows[row];
+    const std::string name = "kem_row" + std::to_string(row);
+    llvm::Expected<std::vector<Function>> kernel = parseKernels(spec, scope, {{name, kRowKernel}});
+    if (!kernel)
+      return kernel.takeError();
+    llvm::append_range(plan.kernels, *kernel);
+  }
+  return llvm::Error::success();
 }
 
-Replacements placeholders(const ParameterSet &set) {
-  Replacements values;
+/// In an encapsulation on streams, which is what parts with little flash run.
+std::map<std::string, unsigned> kernelRuns(const ParameterSet &set) {
+  const unsigned rows = set.k + 1;
+  const unsigned entries = rows * set.k;
+  const unsigned blocks = kRing.n / kBlockValues;
+  const unsigned pieces = kRing.n / kPieceValues;
+  return {{"ntt", entries},
+          {"intt", rows},
+          {"kem_from_noise", entries * pieces},
+          {"kem_pack", 2 * entries},
+          {"kem_mul", rows * blocks},
+          {"kem_mul_add", (entries - rows) * blocks},
+          {"kem_mul_add_packed", entries * blocks},
+          {"kem_mul_packed_add", entries * blocks},
+          {"kem_compress_u", set.k * pieces},
+          {"kem_compress_v", pieces}};
+}
+
+/// Names the plan's symbols. Returns the macros that lead the runtime's C to them.
+std::string giveWay(const Design &design, SchemePlan &plan) {
+  std::string macros;
+  plan.symbols.assign(kSymbols.begin(), kSymbols.end());
+  for (const std::string usual : kYieldingSymbols) {
+    std::string name = usual;
+    while (definesFunction(*design.spec, name))
+      name += '_';
+    plan.symbols.push_back(name);
+    if (name == usual)
+      continue;
+    macros += llvm::formatv("#define nttc_name_{0} nttc_name_{1}\n", usual, name);
+    for (Function &kernel : plan.kernels)
+      kernel.name = kernel.name == usual ? name : kernel.name;
+    for (PublicFunction &function : plan.functions)
+      std::ranges::replace(function.kernels, usual, name);
+  }
+  for (llvm::StringRef name : {"keypair_stream", "decaps_stream"})
+    if (llvm::none_of(plan.functions, [&](const auto &each) { return each.name == name; }))
+      macros += llvm::formatv("#define NTTC_NAME_EXPORTS_{0} 0\n", name.upper());
+  return macros;
+}
+
+Replacements placeholders(const Design &design) {
+  const ParameterSet &set = design.set;
   const std::map<std::string, unsigned> numbers{{"@LEVEL@", set.level()},
                                                 {"@K@", set.k},
                                                 {"@ETA1@", set.eta1},
@@ -90,68 +126,88 @@ Replacements placeholders(const ParameterSet &set) {
                                                 {"@DU@", set.du},
                                                 {"@DV@", set.dv},
                                                 {"@CACHED@", set.cachedPolys},
+                                                {"@CACHED_PINNED@", design.cachedWhenPinned},
+                                                {"@KEPT@", design.keptInStreams},
+                                                {"@KEPT_PINNED@", design.keptWhenPinned},
+                                                {"@ENTRIES@", design.pinnedEntries},
+                                                {"@HAS_ROWS@", design.hasRowKernels},
                                                 {"@BLOCK@", kBlockValues},
                                                 {"@PIECE@", kPieceValues},
                                                 {"@PK@", set.publicKeyBytes()},
                                                 {"@SK@", set.secretKeyBytes()},
                                                 {"@CT@", set.ciphertextBytes()}};
+  Replacements values;
   for (const auto &[placeholder, number] : numbers)
     values[placeholder] = std::to_string(number);
+  values["@SKETCH_HEADER@"] = sketchHeader(*design.spec);
+  values["@MAKE_WAY@"] =
+      design.spec->name != "crypto_kem"
+          ? ""
+          : "/* The library's own function of this name takes a seed. */\n"
+            "#define crypto_kem_keypair(pk, sk) crypto_kem_fresh_keypair(pk, sk)\n";
   return values;
 }
 
-std::vector<PublicFunction> publicFunctions(const Spec &spec, const ParameterSet &set) {
-  auto encrypting = [](std::vector<std::string> kernels) {
-    kernels.insert(kernels.end(), {"ntt", "intt", "kem_from_noise", "kem_unpack_block", "kem_mul",
-                                   "kem_compress_u", "kem_compress_v"});
-    return kernels;
+void addSources(const Design &design, const Replacements &values, SchemePlan &plan) {
+  // A spec's own function may have the name of one that the scheme then lacks.
+  Spec spec = *design.spec;
+  spec.exports.emplace();
+  for (const PublicFunction &function : plan.functions)
+    if (design.offers(function.name))
+      spec.exports->push_back(function.name);
+
+  plan.runtimeFiles = {"common/secret.h", "common/secret.S"};
+  auto addFor = [&](llvm::ArrayRef<llvm::StringRef> users, llvm::ArrayRef<std::string> files) {
+    if (llvm::any_of(users, [&](llvm::StringRef user) { return spec.offers(user); }))
+      for (const std::string &file : files)
+        plan.runtimeFiles.push_back("ml-kem/kem" + file);
   };
-  const unsigned workspace = kWorkspaceBytes + spec.polyBytes();
-  const unsigned encryption = workspace + kEncryptionBytes;
-  const unsigned cache = set.cachedPolys * kPackedPolyBytes;
-  // `frames` is the most that a supported compiler adds at any level, with return addresses of
-  // three bytes. The tests hold it.
-  auto function = [](const char *name, std::vector<std::string> kernels, unsigned memory,
-                     unsigned frames, unsigned buffers) {
-    const unsigned deepest = kStackAtGuard + memory + frames + kPermutationStackBytes;
-    return PublicFunction{.name = name,
-                          .kernels = std::move(kernels),
-                          .stackBytes = deepest - kRoomForKernels,
-                          .stackBytesBesideKernels = deepest,
-                          .bufferBytes = buffers};
-  };
-  return {function("keypair", {"ntt", "kem_from_noise", "kem_pack", "kem_mul_packed_add"},
-                   workspace, 110, set.publicKeyBytes() + set.secretKeyBytes() + (2 * kSeedBytes)),
-          function("encaps", encrypting({"kem_find_unreduced", "kem_pack", "kem_mul_packed_add"}),
-                   encryption + cache, 110,
-                   set.publicKeyBytes() + set.ciphertextBytes() + kSeedBytes),
-          function("decaps",
-                   encrypting({"kem_decompress_u", "kem_mul_add", "kem_decode", "kem_pack",
-                               "kem_mul_packed_add"}),
-                   encryption + cache + kSeedBytes, 122,
-                   set.secretKeyBytes() + set.ciphertextBytes() + kSeedBytes),
-          function("encaps_stream", encrypting({"kem_find_unreduced", "kem_mul_add"}),
-                   encryption + spec.polyBytes(), 112, kSeedBytes)};
+  for (const std::string &function : *spec.exports)
+    addFor({function}, {"_sampling.h", "_sampling.c", "_pke.h", "_scheme.h"});
+  addFor({"keypair", "encaps", "decaps"}, {".c", "_io_memory.h", "_hold_transforms.h"});
+  addFor({"keypair_stream", "encaps_stream", "decaps_stream"},
+         {"_streams.c", "_io_streams.h", "_hold_packed.h"});
+  addFor({"encaps_pinned"}, {"_pinned.c", "_pinned.h", "_io_memory.h", "_hold_transforms.h"});
+  addFor({"encaps_pinned_stream"},
+         {"_pinned_stream.c", "_pinned.h", "_io_streams.h", "_hold_packed.h", "_hold_noise.h"});
+  addKeccak(spec, plan);
+  addStackGuard(spec, plan);
+  plan.declarations = runtimeFile(spec, "ml-kem/declarations.h.in", values);
+  plan.generatedFiles["src/nttc_name_kem_parameters.h"] =
+      runtimeFile(spec, "ml-kem/kem_parameters.h.in", values);
+  plan.generatedFiles["src/nttc_name_crypto_kem.h"] =
+      runtimeFile(spec, "ml-kem/crypto_kem.h.in", values);
+  if (spec.offers("encaps_pinned_stream") && spec.sha3)
+    for (const std::string file : {"pinned_key.ino", "host.py"})
+      plan.generatedFiles["examples/pinned_key/" + file] =
+          runtimeFile(spec, "ml-kem/pinned_key/" + file, values);
 }
 
-/// A bound on the C and assembly as avr-gcc -Os builds them, which the tests hold.
-unsigned runtimeFlashBytes(const Spec &spec) {
-  struct Part {
-    unsigned bytes;
-    std::vector<llvm::StringRef> users;
-  };
-  const std::vector<Part> parts{{5000, {"keypair", "encaps", "decaps", "encaps_stream"}},
-                                {1000, {"encaps", "decaps", "encaps_stream"}},
-                                {300, {"encaps", "encaps_stream"}},
-                                {500, {"keypair"}},
-                                {200, {"encaps"}},
-                                {600, {"decaps"}},
-                                {200, {"encaps_stream"}}};
-  unsigned bytes = 0;
-  for (const Part &part : parts)
-    if (llvm::any_of(part.users, [&](llvm::StringRef user) { return spec.offers(user); }))
-      bytes += part.bytes;
-  return bytes;
+void addKey(const Design &design, const PinnedKey &key, SchemePlan &plan) {
+  plan.facts["pinned_key"] = llvm::toHex(key.bytes, /*LowerCase=*/true);
+  plan.facts["pinned_entries"] = design.pinnedEntries;
+  if (!design.offers("encaps_pinned") && !design.offers("encaps_pinned_stream")) {
+    plan.notes.emplace_back("public_key has no effect, since exports lists neither encaps_pinned "
+                            "nor encaps_pinned_stream");
+    return;
+  }
+  addFlashTable(*design.spec, plan, "kem_seeds", key.seeds());
+  if (design.tablePolys() != 0)
+    addFlashTable(*design.spec, plan, "kem_key", key.table(design.tablePolys()));
+  if (const unsigned entries = design.set.k * design.set.k; design.pinnedEntries < entries)
+    plan.notes.push_back(llvm::formatv(
+        "to fit the flash, {0} of the {1} entries of the key's matrix are pinned; each of the "
+        "others is sampled on the device, in about 200,000 cycles",
+        design.pinnedEntries, entries));
+}
+
+llvm::Error checkKeyIsPinned(const Design &design) {
+  const Spec &spec = *design.spec;
+  for (llvm::StringRef name : {"encaps_pinned", "encaps_pinned_stream"})
+    if (!design.pinsKey && spec.exports && spec.offers(name) && !definesFunction(spec, name))
+      return inputError(spec.placeOf("exports"), name + " is exported, and no key is pinned",
+                        "add public_key = \"PATH\" under [scheme]");
+  return llvm::Error::success();
 }
 
 /// Refuses a part on which nothing can run.
@@ -167,85 +223,7 @@ llvm::Error checkRam(const Spec &spec, llvm::ArrayRef<PublicFunction> functions)
                     "choose a part with 2 KB of RAM or more");
 }
 
-class MlKem final : public Scheme {
-public:
-  explicit MlKem(const ParameterSet &set) : set(set) {}
-
-  [[nodiscard]] llvm::json::Object describe() const override {
-    return llvm::json::Object{{"kind", set.kind}};
-  }
-  [[nodiscard]] llvm::Expected<SchemePlan> plan(const Spec &spec) const override;
-
-private:
-  ParameterSet set;
-};
-
-llvm::Expected<SchemePlan> MlKem::plan(const Spec &spec) const {
-  SchemePlan plan;
-  plan.title = set.kind.upper();
-  plan.functions = publicFunctions(spec, set);
-  if (llvm::Error error = checkRam(spec, plan.functions))
-    return error;
-  if (llvm::Error error =
-          parseKernels(spec, kernelScope(spec, set), kKernels).moveInto(plan.kernels))
-    return error;
-  plan.runtimeFlashBytes = runtimeFlashBytes(spec);
-
-  plan.symbols = {"reader",
-                  "writer",
-                  "declassify",
-                  "kem_check_and_hash_key",
-                  "kem_decapsulate",
-                  "kem_encapsulate",
-                  "kem_encryption",
-                  "kem_make_keys",
-                  "kem_multiply_block",
-                  "kem_multiply_entry",
-                  "kem_next_noise",
-                  "kem_pke_decrypt",
-                  "kem_pke_encrypt",
-                  "kem_pke_keypair",
-                  "kem_read",
-                  "kem_sink",
-                  "kem_source",
-                  "kem_write",
-                  "kem_y",
-                  "kem_start_noise",
-                  "kem_transformed_noise",
-                  "kem_workspace",
-                  "secret_copy",
-                  "secret_differs",
-                  "secret_select",
-                  "secret_wipe",
-                  "secret_wipe_stack",
-                  "secret_wipe_stack_to"};
-  plan.macros = {"ALGNAME",         "PUBLICKEYBYTES", "SECRETKEYBYTES",
-                 "CIPHERTEXTBYTES", "BYTES",          "ERROR_INVALID_KEY",
-                 "ERROR_CALLBACK",  "SECRET_H",       "CRYPTO_KEM_H"};
-
-  Replacements values = placeholders(set);
-  values["@SKETCH_HEADER@"] = sketchHeader(spec);
-  values["@MAKE_WAY@"] =
-      spec.name != "crypto_kem"
-          ? ""
-          : "/* The library's own function of this name takes a seed. */\n"
-            "#define crypto_kem_keypair(pk, sk) crypto_kem_fresh_keypair(pk, sk)\n";
-  plan.runtimeFiles = {"common/secret.h",       "common/secret.S",      "ml-kem/kem_sampling.h",
-                       "ml-kem/kem_sampling.c", "ml-kem/kem_pke.h",     "ml-kem/kem_pke.c",
-                       "ml-kem/kem.c",          "ml-kem/kem_streams.h", "ml-kem/kem_streams.c"};
-  addKeccak(spec, plan);
-  addStackGuard(spec, plan);
-  plan.declarations = runtimeFile(spec, "ml-kem/declarations.h.in", values);
-  plan.generatedFiles["src/nttc_name_kem_parameters.h"] =
-      runtimeFile(spec, "ml-kem/kem_parameters.h.in", values);
-  plan.generatedFiles["src/nttc_name_crypto_kem.h"] =
-      runtimeFile(spec, "ml-kem/crypto_kem.h.in", values);
-  // The example comes with a key, which is for this parameter set.
-  if (set.level() == 768 && spec.offers("encaps_stream"))
-    for (const char *file : {"pinned_key.ino", "public_key.h", "host.py"})
-      plan.generatedFiles[std::string("examples/pinned_key/") + file] =
-          runtimeFile(spec, std::string("ml-kem/pinned_key/") + file, values);
-
+void addFacts(const ParameterSet &set, SchemePlan &plan) {
   llvm::json::Object stackBytes;
   for (const PublicFunction &function : plan.functions)
     stackBytes[function.name] = function.stackBytesBesideKernels;
@@ -254,20 +232,69 @@ llvm::Expected<SchemePlan> MlKem::plan(const Spec &spec) const {
   plan.facts["public_key_bytes"] = set.publicKeyBytes();
   plan.facts["secret_key_bytes"] = set.secretKeyBytes();
   plan.facts["ciphertext_bytes"] = set.ciphertextBytes();
+}
+
+class MlKem final : public Scheme {
+public:
+  MlKem(const ParameterSet &set, std::optional<PinnedKey> key) : set(set), key(std::move(key)) {}
+
+  [[nodiscard]] llvm::json::Object describe() const override {
+    return llvm::json::Object{{"kind", set.kind}};
+  }
+  [[nodiscard]] llvm::Expected<SchemePlan> plan(const Spec &spec) const override {
+    return planDesign(Design(spec, set, key.has_value()));
+  }
+
+private:
+  [[nodiscard]] llvm::Expected<SchemePlan> planDesign(const Design &design) const;
+
+  ParameterSet set;
+  std::optional<PinnedKey> key;
+};
+
+llvm::Expected<SchemePlan> MlKem::planDesign(const Design &design) const {
+  SchemePlan plan;
+  plan.title = set.title;
+  plan.functions = design.functions();
+  if (llvm::Error error = checkKeyIsPinned(design))
+    return error;
+  if (llvm::Error error = checkRam(*design.spec, plan.functions))
+    return error;
+  if (llvm::Error error = addKernels(design, key, plan))
+    return error;
+  plan.runtimeFlashBytes = design.runtimeFlashBytes();
+  plan.sparedFlashBytes = design.sparedFlashBytes();
+  plan.runs = kernelRuns(set);
+  if (design.leaner(1))
+    plan.leaner = [this, design](unsigned missingBytes) {
+      return planDesign(design.leaner(missingBytes).value_or(design));
+    };
+  plan.macros = {"ALGNAME",         "PUBLICKEYBYTES", "SECRETKEYBYTES",
+                 "CIPHERTEXTBYTES", "BYTES",          "ERROR_INVALID_KEY",
+                 "ERROR_CALLBACK",  "SECRET_H",       "CRYPTO_KEM_H"};
+
+  Replacements values = placeholders(design);
+  values["@GIVE_WAY@"] = instantiate(*design.spec, giveWay(design, plan));
+  values["@KEY_HASH@"] = key ? llvm::toHex(sha3Bits256(key->bytes), /*LowerCase=*/true) : "";
+  addSources(design, values, plan);
+  if (key)
+    addKey(design, *key, plan);
+  addFacts(set, plan);
   return plan;
 }
 
-} // namespace
-
-SchemeFamily mlKemFamily() {
-  SchemeFamily family{.title = "ML-KEM",
-                      .standard = "FIPS 203",
-                      .read = [](KeyReader &, size_t kind) -> std::shared_ptr<const Scheme> {
-                        return std::make_shared<MlKem>(kParameterSets.at(kind));
-                      }};
-  for (const ParameterSet &set : kParameterSets)
-    family.kinds.push_back({set.kind, kRing});
-  return family;
+std::shared_ptr<const Scheme> read(KeyReader &keys, size_t kind) {
+  const ParameterSet &set = kParameterSets.at(kind);
+  return std::make_shared<MlKem>(set, readPinnedKey(keys, set));
 }
 
-} // namespace nttc
+} // namespace
+} // namespace nttc::kem
+
+nttc::SchemeFamily nttc::mlKemFamily() {
+  SchemeFamily family{
+      .title = "ML-KEM", .standard = "FIPS 203", .keys = {kPublicKeyKey}, .read = kem::read};
+  for (const kem::ParameterSet &set : kem::kParameterSets)
+    family.kinds.push_back({set.kind, kem::kRing, set.keyFormat()});
+  return family;
+}

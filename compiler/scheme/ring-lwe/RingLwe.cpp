@@ -1,5 +1,6 @@
 // Plans a Ring-LWE library: refuses what cannot work, and gathers kernels, runtime and figures.
 #include "compiler/library/Runtime.h"
+#include "compiler/scheme/Keccak.h"
 #include "compiler/scheme/StackGuard.h"
 #include "compiler/scheme/ring-lwe/FailureRate.h"
 #include "compiler/scheme/ring-lwe/RingLweKernels.h"
@@ -202,6 +203,7 @@ void addSources(SchemePlan &plan, const Spec &spec, const RingLweSettings &schem
       {"@DROP_BITS@", std::to_string(scheme.dropBits)},
       {"@REDUNDANCY@", std::to_string(scheme.redundancy)},
       {"@IN_PLACE@", shape.inPlace ? "1" : "0"},
+      {"@UNMASK_INVERTS@", shape.unmaskInverts ? "1" : "0"},
       {"@CHUNK@", std::to_string(shape.chunk)},
       {"@POLY_BYTES@", std::to_string(shape.polyBytes)},
       {"@CIPHERTEXT_BYTES@", std::to_string(shape.ciphertextBytes)},
@@ -214,8 +216,8 @@ void addSources(SchemePlan &plan, const Spec &spec, const RingLweSettings &schem
   plan.declarations = runtimeFile(spec, "ring-lwe/declarations.h.in", values);
   plan.generatedFiles["src/nttc_name_rlwe_params.h"] =
       runtimeFile(spec, "ring-lwe/rlwe_params.h.in", values);
-  plan.runtimeFiles = {"common/macros.h", "common/secret.h", "common/secret.S", "aes/prng.h",
-                       "ring-lwe/rlwe.c"};
+  plan.runtimeFiles = {"common/secret.h", "common/secret.S", "aes/prng.h", "ring-lwe/rlwe.c"};
+  addHook(spec, plan);
   addStackGuard(spec, plan);
   if (!samples(spec))
     return;

@@ -7,6 +7,10 @@
 namespace nttc {
 namespace {
 
+constexpr unsigned kAmpleFlashBytes = 1 << 16;
+/// Beyond this n, a product and a transform in one kernel keep the hook waiting.
+constexpr unsigned kLongestFused = 512;
+
 /// The transform of `a`, by the rule in docs/ring-lwe.md. Stored keys depend on it.
 std::vector<int64_t> sharedPolynomial(const Spec &spec, llvm::StringRef seed) {
   std::vector<int64_t> values;
@@ -29,7 +33,8 @@ std::vector<int64_t> sharedPolynomial(const Spec &spec, llvm::StringRef seed) {
   return values;
 }
 
-std::vector<KernelDefinition> definitions(bool inPlace, bool truncates, bool pairs) {
+std::vector<KernelDefinition> definitions(const RingLweShape &shape, bool truncates, bool pairs) {
+  const bool inPlace = shape.inPlace;
   std::vector<KernelDefinition> list{
       {"rlwe_exceeds", "(y: coeff bits(width)) -> exceeds(y) as bits(1)"},
       {"rlwe_mul_a", "(e: ntt work, f: ntt work) -> a * e + f as wire"},
@@ -57,7 +62,9 @@ std::vector<KernelDefinition> definitions(bool inPlace, bool truncates, bool pai
     list.push_back({"rlwe_mask", "(p: ntt wire, e: ntt work, f: ntt work) -> p * e + f as wire"});
     addIf(pairs, "rlwe_decode", "(w: coeff) -> decode_pair(w) as bits(1)");
     addIf(!pairs, "rlwe_decode", "(w: coeff) -> compress(w, 1) as bits(1)");
-    addIf(!inPlace, "rlwe_unmask", "(c1: ntt wire, s: ntt wire, c2: ntt wire) -> c1 * s + c2");
+    addIf(!inPlace, "rlwe_unmask",
+          shape.unmaskInverts ? "(c1: ntt wire, s: ntt wire, c2: ntt wire) -> intt(c1 * s + c2)"
+                              : "(c1: ntt wire, s: ntt wire, c2: ntt wire) -> c1 * s + c2");
   }
   return list;
 }
@@ -69,7 +76,10 @@ RingLweShape::RingLweShape(const Spec &spec, const RingLweSettings &scheme)
       ciphertextBytes((2 * polyBytes) - (spec.n / 8 * scheme.dropBits)),
       messageBytes(spec.n / 8 / scheme.redundancy),
       inPlace(spec.layout == Layout::Packed && spec.coeffBits() >= 8),
-      chunk(inPlace ? std::min(16U, 8 * messageBytes) : 8 * messageBytes) {}
+      chunk(inPlace ? std::min(16U, 8 * messageBytes) : 8 * messageBytes),
+      unmaskInverts(!inPlace && scheme.dropBits == 0 && !spec.optimizeSize && !spec.flashBudget &&
+                    !spec.stackBudget && spec.device.flashBytes >= kAmpleFlashBytes &&
+                    spec.n <= kLongestFused) {}
 
 llvm::Expected<std::vector<Function>> ringLweKernels(const Spec &spec,
                                                      const RingLweSettings &scheme, unsigned tail) {
@@ -86,13 +96,14 @@ llvm::Expected<std::vector<Function>> ringLweKernels(const Spec &spec,
       shape.inPlace ? Storage{} : Storage{Storage::Kind::Bits, spec.coeffBits()};
   scope.storages["work"] = {.lazy = scope.polysCanBeLazy};
   scope.constants["a"] = sharedPolynomial(spec, scheme.aSeed);
-  return parseKernels(spec, scope,
-                      definitions(shape.inPlace, scheme.dropBits > 0, scheme.redundancy == 2));
+  return parseKernels(spec, scope, definitions(shape, scheme.dropBits > 0, scheme.redundancy == 2));
 }
 
 RingLweCalls::RingLweCalls(const RingLweShape &shape, const RingLweSettings &scheme)
     : keypair{"rlwe_mul_a", "rlwe_negate"}, encrypt{"rlwe_exceeds", "rlwe_mask", "rlwe_mul_a"},
-      decrypt{"rlwe_exceeds", shape.inPlace ? "rlwe_mask" : "rlwe_unmask", "intt", "rlwe_decode"} {
+      decrypt{"rlwe_exceeds", shape.inPlace ? "rlwe_mask" : "rlwe_unmask", "rlwe_decode"} {
+  if (!shape.unmaskInverts)
+    decrypt.emplace_back("intt");
   for (std::vector<std::string> *samples : {&keypair, &encrypt})
     if (shape.inPlace)
       samples->insert(samples->end(), {"rlwe_embed", "ntt"});

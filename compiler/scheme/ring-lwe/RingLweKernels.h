@@ -14,6 +14,9 @@ struct RingLweShape {
   bool inPlace;
   /// The coefficients that one call of a chunked kernel handles.
   unsigned chunk;
+  /// Whether decryption has an inverse transform of its own, which spares its product a reduction.
+  /// That takes flash beside NAME_intt, in the library if not in a firmware.
+  bool unmaskInverts;
 
   RingLweShape(const Spec &spec, const RingLweSettings &scheme);
 };

@@ -13,7 +13,7 @@ class CallOutcome:
     leaks: dict[int, str]
     data: bytes
     secrets: bytes
-    observations: list[tuple[int, bytes, bytes]]
+    observations: list[tuple[int, int, bytes, bytes]]
     aes_blocks: int
 
 class Core:

@@ -48,6 +48,7 @@ class Spec:
     flash_budget: int | None
     stack_budget: int | None
     self_test: bool
+    sha3: bool
     constants: dict[str, list[int]] = field(repr=False)
     """The coefficients of each, in [0, q)."""
     functions: dict[str, str]

@@ -19,6 +19,10 @@ from nttc.simulator import (
 
 NO_MEMORY = -3
 """What a scheme's function returns if its stack does not fit."""
+HOOK_CYCLES = 200_000
+"""The longest that a scheme may run without calling `nttcHook`."""
+# `nttc build` warns of a longer kernel.
+_LONGEST_KERNEL = 180_000
 
 
 class Checker:
@@ -87,6 +91,7 @@ class Checker:
         )
         for leak in result.leaks:
             self._leaks.setdefault((function, leak.symbol, leak.kind), leak)
+        self._judge_hook(function, result)
         self.deepest_stack[function] = max(self.deepest_stack.get(function, 0), result.stack_bytes)
         if measure:
             if function not in functions:
@@ -142,7 +147,10 @@ class Checker:
     ) -> tuple[CallResult, bool]:
         """Also says whether the RAM had to be enlarged."""
         seed = self.rng.getrandbits(32)
-        guarded = function not in self.library.kernels and bool(self.library.spec.scheme)
+        is_hash = function.startswith(("sha3_", "shake"))
+        guarded = bool(self.library.spec.scheme) and not (
+            function in self.library.kernels or is_hash
+        )
         buffers = [each for each in arguments if isinstance(each, Buffer)]
         contents = [buffer.data for buffer in buffers]
 
@@ -159,6 +167,20 @@ class Checker:
                 if not (guarded and result.value == NO_MEMORY):
                     return result, False
         return call(seed=seed, ram_bytes=firmware.largest_ram_bytes), True
+
+    def _judge_hook(self, function: str, result: CallResult) -> None:
+        """No kernel calls the hook. `nttc build` says so where that matters."""
+        library = self.library
+        if function in library.kernels or function == "self_test":
+            return
+        called = {name for f in library.scheme_functions for name in library.functions[f].kernels}
+        longest = max((library.kernels[name].cycles for name in called), default=0)
+        allowed = HOOK_CYCLES if longest <= _LONGEST_KERNEL else longest * 5 // 4
+        self.expect(
+            function,
+            result.longest_without_hook <= allowed,
+            f"it runs for more than {allowed:,} cycles without calling nttcHook",
+        )
 
     def _judge_leaks(self) -> None:
         for (function, symbol, kind), leak in self._leaks.items():

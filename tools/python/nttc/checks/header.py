@@ -81,7 +81,7 @@ def check_macros(checker: Checker, truth: Macros) -> None:
     library, prefix = checker.library, checker.library.name.upper()
     bounded = [(function, checker.stack_macro(function)) for function in checker.deepest_stack]
     if f"{prefix}_KERNEL_STACK_BYTES" in checker.macros and library.spec.scheme:
-        kernels = library.kernels.keys() - library.spec.functions.keys()
+        kernels = {name for f in library.scheme_functions for name in library.functions[f].kernels}
         bounded += [(name, f"{prefix}_KERNEL_STACK_BYTES") for name in sorted(kernels)]
     for function, macro in bounded:
         if macro and function in checker.deepest_stack:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from nttc import schemes
-from nttc.checks import header
+from nttc.checks import hashes, header
 from nttc.checks.checker import Checker
 from nttc.checks.kernels import ACCESSOR_SOURCE, KernelCheck, check_accessors, check_product
 from nttc.checks.report import Report
@@ -22,6 +22,7 @@ def check_library(
     scheme = schemes.checks_of(library)
     checker = Checker(library, _link(library, scheme, flags, compiler), trials, seed)
     truth = {**header.ring_macros(library), **(scheme.macros(library) if scheme else {})}
+    truth |= hashes.macros(library)
     headers = [f"{library.name}.h", *(scheme.headers(library) if scheme else [])]
     checker.macros = header.read_macros(library, headers, truth, flags, compiler)
 
@@ -36,6 +37,8 @@ def check_library(
     if library.spec.self_test and checker.exports("self_test"):
         with checker.part("self_test"):
             check_self_test(checker)
+    if library.spec.sha3:
+        hashes.check_hashes(checker)
     if scheme:
         scheme.check(checker)
     header.check_macros(checker, truth)

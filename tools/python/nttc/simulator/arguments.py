@@ -1,5 +1,6 @@
 """What a call takes, and what it gives back."""
 
+import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ class Buffer:
     """Memory that a function gets a pointer to. A call updates `data` and `secret_bytes`.
 
     An `external` buffer stands for storage outside the part, such as a host's behind a callback.
-    It lies above the RAM, and takes none of it.
+    It lies above the RAM, and takes none of it. Of a `secret` one, the slice `public` is not.
     """
 
     def __init__(
@@ -18,11 +19,13 @@ class Buffer:
         secret: bool = False,
         writable: bool = True,
         external: bool = False,
+        public: slice = slice(0),
     ):
         self.data = b"\xa5" * contents if isinstance(contents, int) else bytes(contents)
         self.secret = secret
         self.writable = writable
         self.external = external
+        self.public = public
         self.secret_bytes = [secret] * len(self.data)
         """Whether each byte depends on a secret."""
 
@@ -83,11 +86,18 @@ class CallResult:
     """Cycles by symbol, if the call asked for them."""
     observations: list[Observation]
     """In the order in which the calls returned."""
+    hook_cycles: list[int]
+    """When `nttcHook` was called, in cycles from the start."""
     aes_blocks: int
     """How many blocks the AES unit delivered."""
     secret_in_aes_unit: bool
     _data: bytes
     _symbols: Mapping[str, int]
+
+    @property
+    def longest_without_hook(self) -> int:
+        """The most cycles between the start, the calls of `nttcHook` and the end."""
+        return max(b - a for a, b in itertools.pairwise([0, *self.hook_cycles, self.cycles]))
 
     @property
     def value(self) -> int:

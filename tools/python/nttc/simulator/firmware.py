@@ -20,6 +20,7 @@ from nttc.simulator.errors import SimulationError, located
 from nttc.toolchain import StrPath
 
 _RET = b"\x08\x95"
+_HOOK = "nttcHook"
 _RAMPZ, _EIND = 0x5B, 0x5C
 _ARCHITECTURES_WITH_EXTERNAL_BUS = (105, 107)
 _ARCHITECTURE_AVR5 = 5
@@ -131,6 +132,9 @@ class Firmware:
             if self._address(name) < ram_end:
                 free = max(free, self._address(name) + len(static.data))
         watched = {self._address(name): name for name in watch or ()}
+        hook = self.symbols.get(_HOOK)
+        lengths = {} if hook is None else {hook: 0}
+        lengths |= {self._address(name): size for name, size in (watch or {}).items()}
         stack_limit = space.place_buffers(arguments, free + seed % 256, ram_end)
         space.pass_in_registers(arguments)
         try:
@@ -144,7 +148,7 @@ class Firmware:
                 declassifiers=self._declassifiers,
                 max_cycles=max_cycles,
                 profile=profile,
-                watched={self._address(name): size for name, size in (watch or {}).items()},
+                watched=lengths,
                 failing_aes_block=failing_aes_block,
             )
         except _simulator.Fault as fault:
@@ -166,8 +170,11 @@ class Firmware:
             secret_stack_bytes=outcome.stack_bytes - secrets[stack].count(0),
             profile=dict(cycles_by_symbol.most_common()),
             observations=[
-                Observation(watched[at], old, new) for at, old, new in outcome.observations
+                Observation(watched[at], old, new)
+                for at, _, old, new in outcome.observations
+                if at in watched
             ],
+            hook_cycles=[cycle for at, cycle, _, _ in outcome.observations if at == hook],
             aes_blocks=outcome.aes_blocks,
             secret_in_aes_unit=self.device.has_aes_unit and any(secrets[at] for at in AES_UNIT),
             _data=data,

@@ -22,18 +22,17 @@ from nttc.checks.header import Macros
 from nttc.layout import pack_bits
 from nttc.library import Library
 from nttc.schemes.ml_kem import crypto_kem
-from nttc.schemes.ml_kem.device import SECRET_BYTES, SOURCE, Device
+from nttc.schemes.ml_kem.device import SECRET_BYTES, SOURCE, Device, StreamOutcome
 from nttc.schemes.ml_kem.standard import PARAMETER_SETS, POLY_BYTES, N, Q
 
 INVALID_KEY, CALLBACK_FAILED = -1, -2
 
-_FUNCTIONS = ("keypair", "encaps", "decaps", "encaps_stream")
 _DIFFERS = "its output differs from FIPS 203"
 # For each trial: the parts of each polynomial of a ciphertext that are changed, and of a key.
 _CIPHERTEXT_PARTS, _KEY_PARTS = 2, 8
 
-_Case = tuple[Callable[[Device], Outcome], tuple[bytes, ...]]
-"""A call on valid input, and its outputs."""
+_Case = tuple[Callable[..., Outcome], tuple[bytes, ...]]
+"""A call on valid input, which takes the device and a stream's options; and its outputs."""
 
 
 def source(library: Library) -> str:
@@ -78,20 +77,25 @@ def check(checker: Checker) -> None:
     checks = _Checks(checker)
     for function in checks.functions:
         parts = [checks.guards_its_stack]
-        if function == "decaps":
-            parts += [checks.rejects_forgeries, checks.refuses_a_wrong_hash, checks.allows_overlap]
-        elif function != "keypair":
-            parts += [checks.takes_extreme_keys, checks.refuses_large_values, checks.allows_overlap]
-        if function == "encaps_stream":
+        operation = function.removesuffix("_stream")
+        if operation == "decaps":
+            parts += [checks.rejects_forgeries, checks.refuses_a_wrong_hash]
+        if operation == "encaps":
+            parts += [checks.takes_extreme_keys, checks.refuses_large_values]
+        if operation.startswith("encaps") or function == "decaps":
+            parts.append(checks.allows_overlap)
+        if function != operation:
             parts.append(checks.stops_at_a_failed_callback)
         if crypto_kem.is_usable(checker.library):
             parts.append(checks.has_its_usual_name)
         for part in parts:
             with checker.part(function, part.__name__):
                 part(function)
-    checker.note(
-        "ML-KEM's cycles vary with the public key, from which the matrix is sampled by rejection."
-    )
+    if any("pinned" not in function for function in checks.functions):
+        checker.note(
+            "ML-KEM's cycles vary with the public key, from which the matrix is sampled by "
+            "rejection."
+        )
 
 
 def with_value(pk: bytes, index: int, value: int) -> bytes:
@@ -116,6 +120,18 @@ def _seed_with_candidate(rng: random.Random, k: int, value: int) -> bytes:
             return rho
 
 
+def _failures(log: str) -> list[tuple[int, int]]:
+    """Which call fails, counted from 1, and how. Each kind fails as two runs begin, and last."""
+    errors = 1, -1, 0x100
+    turns: dict[str, list[int]] = {}
+    for index, kind in enumerate(log):
+        if log[index - 1 : index] != kind:
+            turns.setdefault(kind, []).append(index + 1)
+    calls = {call for kind, starts in turns.items() for call in (*starts[:2], log.rfind(kind) + 1)}
+    cases = set(zip(sorted(calls), itertools.cycle(errors)))
+    return sorted(cases | set(itertools.product((starts[0] for starts in turns.values()), errors)))
+
+
 class _Checks:
     def __init__(self, checker: Checker) -> None:
         self.checker = checker
@@ -123,27 +139,38 @@ class _Checks:
         self.trials = max(checker.trials, 1)
         self.device = Device(checker.library, checker.firmware, unmeasured(checker))
         self.standard = self.device.standard
-        self.functions = [function for function in _FUNCTIONS if checker.exports(function)]
-        checker.follow_public_data(*self.functions)
+        self.functions = checker.library.scheme_functions
+        is_whole = checker.library.facts.get("pinned_entries") == self.standard.k**2
+        checker.follow_public_data(*(f for f in self.functions if not (is_whole and "pinned" in f)))
 
     def _keys(self) -> tuple[bytes, bytes]:
         return self.standard.keypair(self.rng.randbytes(64))
 
     def _valid_case(self, function: str, pk: bytes | None = None) -> _Case:
-        if function == "keypair":
+        def case(*inputs: bytes) -> Callable[..., Outcome]:
+            return lambda device, *options: getattr(device, function)(*inputs, *options)
+
+        if function.startswith("keypair"):
             key_seed = self.rng.randbytes(64)
-            return lambda device: device.keypair(key_seed), self.standard.keypair(key_seed)
+            return case(key_seed), self.standard.keypair(key_seed)
         (honest, sk), seed = self._keys(), self.rng.randbytes(32)
+        if "pinned" in function:
+            pinned = bytes.fromhex(self.checker.library.facts["pinned_key"])
+            return case(seed), self.standard.encaps(pinned, seed)
         ct, ss = self.standard.encaps(pk or honest, seed)
-        if function == "decaps":
-            return lambda device: device.decaps(ct, sk), (ss,)
-        return lambda device: getattr(device, function)(pk or honest, seed), (ct, ss)
+        if function.startswith("decaps"):
+            return case(ct, sk), (ss,)
+        return case(pk or honest, seed), (ct, ss)
 
     def follows_the_standard(self, function: str) -> None:
         measured = dataclasses.replace(self.device, call=self.checker.call)
         for _ in range(self.trials):
             run, expected = self._valid_case(function)
-            judge(self.checker, function, run(measured), expected, _DIFFERS)
+            outcome = run(measured)
+            judge(self.checker, function, outcome, expected, _DIFFERS)
+            if isinstance(outcome, StreamOutcome):
+                orderly = "!" not in outcome.log
+                self.checker.expect(function, orderly, "a callback gets a wrong offset or length")
 
     def takes_extreme_keys(self, function: str) -> None:
         """The matrix meets the greatest value that it takes, and the least that it rejects."""
@@ -177,7 +204,7 @@ class _Checks:
             forged = next((f for f in forgeries if self.standard.decrypt(f, sk) == message), None)
             if forged:
                 # The first shows that a rejection takes the same path, which the others then share.
-                outcome = self.device.decaps(forged, sk, tracked=turn == 0)
+                outcome = getattr(self.device, function)(forged, sk, tracked=turn == 0)
                 rejection = [self.standard.rejection(forged, sk)]
                 judge(self.checker, function, outcome, rejection, _DIFFERS, f"for a changed {part}")
 
@@ -201,7 +228,7 @@ class _Checks:
         ):
             for index in spread(self.rng, length, 2 * self.trials):
                 bad = with_flipped_bit(sk, 8 * (start + index) + self.rng.randrange(8))
-                outcome = self.device.decaps(ct, bad)
+                outcome = getattr(self.device, function)(ct, bad)
                 judge_error(self.checker, function, outcome, INVALID_KEY, f"for a changed {part}")
 
     def refuses_large_values(self, function: str) -> None:
@@ -216,22 +243,15 @@ class _Checks:
             self.checker.expect(function, silent, f"it writes ciphertext {case}")
 
     def stops_at_a_failed_callback(self, function: str) -> None:
-        (pk, _), seed = self._keys(), self.rng.randbytes(32)
-        log = self.device.encaps_stream(pk, seed).log
-        # The key is read once to check it, which ends with rho, and again to encrypt.
-        checked = log.find("r") + 1
-        calls_by_kind: dict[tuple[str, bool], list[int]] = {}
-        for index, kind in enumerate(log):
-            calls_by_kind.setdefault((kind, index < checked), []).append(index + 1)
-        failing = {call for calls in calls_by_kind.values() for call in (calls[0], calls[-1])}
+        run, _ = self._valid_case(function)
+        whole = run(self.device)
+        assert isinstance(whole, StreamOutcome)
         case = "when a callback fails"
-        errors = 1, -1, 0x100
-        cases = set(zip(sorted(failing), itertools.cycle(errors)))
-        cases |= set(itertools.product((log.find("t") + 1, log.find("w") + 1), errors))
-        for call, error in sorted(cases):
-            outcome = self.device.encaps_stream(pk, seed, call, error)
+        for call, error in _failures(whole.log):
+            outcome = run(self.device, call, error)
             # What was written before the error is the caller's to discard.
-            only_ss = dataclasses.replace(outcome, outputs=outcome.outputs[1:])
+            ss = () if function == "keypair_stream" else outcome.outputs[-1:]
+            only_ss = dataclasses.replace(outcome, outputs=ss)
             judge_error(self.checker, function, only_ss, CALLBACK_FAILED, case)
             self.checker.expect(function, outcome.callbacks == call, f"it calls back again {case}")
 

@@ -2,15 +2,17 @@
 
 import struct
 from dataclasses import dataclass
+from typing import Any
 
 from nttc.checks.entry_points import Call, Outcome, public, secret
 from nttc.library import Library
 from nttc.schemes.ml_kem.standard import PARAMETER_SETS, POLY_BYTES, MlKem
-from nttc.simulator import Buffer, Firmware
+from nttc.simulator import Buffer, CallResult, Firmware
 
 SECRET_BYTES = 32
+_LOG_BYTES = 320
 
-# The callbacks of NAME_encaps_stream, to be linked with the library.
+# The callbacks of the functions on streams, to be linked with the library.
 SOURCE = """
 #include "{name}.h"
 #include <string.h>
@@ -19,39 +21,101 @@ typedef struct {{
   uint16_t calls;
   uint16_t failing_call;
   int error;
-  uint16_t written;
-  /* What each call did: 'w' for a write, 't' for a read of t, and 'r' for one of rho. */
-  char log[256];
-  uint8_t pk[{NAME}_PUBLICKEYBYTES];
-  uint8_t ct[{NAME}_CIPHERTEXTBYTES];
+  /* How much of `wire` and of `key` has gone by in order. */
+  uint16_t passed[2];
+  uint16_t key_bytes;
+  /* What each call did: 'w' or 'c' for a write or a read of `wire`; 'k' for a write of `key`;
+     'r' for a read of a public key's rho, and 't' for any other; '!' for one out of place. */
+  char log[{log}];
+  /* A ciphertext, or the public key that is made. No ciphertext is longer. */
+  uint8_t wire[{NAME}_PUBLICKEYBYTES];
+  uint8_t key[{NAME}_SECRETKEYBYTES];
 }} nttc_stream;
+
+static int nttc_stream_fails(nttc_stream *stream, char kind) {{
+  stream->log[stream->calls] = kind;
+  return ++stream->calls == stream->failing_call || kind == '!';
+}}
 
 int nttc_stream_read(void *context, uint16_t offset, uint8_t *buffer, uint8_t length) {{
   nttc_stream *stream = context;
-  stream->log[(uint8_t)stream->calls] = offset < sizeof stream->pk - 32 ? 't' : 'r';
-  if (++stream->calls == stream->failing_call || offset + length > sizeof stream->pk)
+  const char kind = offset == {NAME}_PUBLICKEYBYTES - 32 ? 'r' : 't';
+  if (nttc_stream_fails(stream, offset + length > stream->key_bytes || length > 32 ? '!' : kind))
     return stream->error;
-  memcpy(buffer, stream->pk + offset, length);
+  memcpy(buffer, stream->key + offset, length);
+  return 0;
+}}
+
+int nttc_stream_read_wire(void *context, uint16_t offset, uint8_t *buffer, uint8_t length) {{
+  nttc_stream *stream = context;
+  if (nttc_stream_fails(stream, offset != stream->passed[0] || length > 44 ? '!' : 'c'))
+    return stream->error;
+  memcpy(buffer, stream->wire + offset, length);
+  stream->passed[0] += length;
   return 0;
 }}
 
 int nttc_stream_write(void *context, const uint8_t *buffer, uint8_t length) {{
   nttc_stream *stream = context;
-  stream->log[(uint8_t)stream->calls] = 'w';
-  if (++stream->calls == stream->failing_call)
+  if (nttc_stream_fails(stream, length > 44 ? '!' : 'w'))
     return stream->error;
-  memcpy(stream->ct + stream->written, buffer, length);
-  stream->written += length;
+  memcpy(stream->wire + stream->passed[0], buffer, length);
+  stream->passed[0] += length;
   return 0;
 }}
-"""
-_STREAM_HEAD = struct.Struct("<2HhH256s")
+
+int nttc_stream_write_key(void *context, const uint8_t *buffer, uint8_t length) {{
+  nttc_stream *stream = context;
+  if (nttc_stream_fails(stream, length > 32 ? '!' : 'k'))
+    return stream->error;
+  memcpy(stream->key + stream->passed[1], buffer, length);
+  stream->passed[1] += length;
+  return 0;
+}}
+""".replace("{log}", str(_LOG_BYTES))
+CALLBACKS = [f"nttc_stream_{way}" for way in ("read", "read_wire", "write", "write_key")]
+_STREAM_HEAD = struct.Struct(f"<2Hh3H{_LOG_BYTES}s")
 
 
 @dataclass(frozen=True)
 class StreamOutcome(Outcome):
     log: str = ""
     """A letter for each callback, as in `SOURCE`."""
+
+
+class _Stream:
+    """The context of the callbacks. Callback number `failing`, counted from 1, returns `error`."""
+
+    def __init__(
+        self, standard: MlKem, failing: int, error: int, wire: bytes, key: bytes, is_secret: bool
+    ) -> None:
+        head = _STREAM_HEAD.pack(0, failing, error, 0, 0, len(key), b"")
+        head += wire.ljust(standard.public_key_bytes, b"\0")
+        self._key_at = len(head)
+        contents = head + key.ljust(standard.secret_key_bytes, b"\0")
+        self.buffer = Buffer(contents, external=True, secret=is_secret, public=slice(len(head)))
+
+    @property
+    def wire(self) -> bytes:
+        return self.buffer.data[_STREAM_HEAD.size :][: self._head[3]]
+
+    @property
+    def key(self) -> bytes:
+        return self.buffer.data[self._key_at :][: self._head[4]]
+
+    @property
+    def secret_bytes_of_key(self) -> list[bool]:
+        return self.buffer.secret_bytes[self._key_at :]
+
+    def outcome(
+        self, outputs: tuple[bytes, ...], result: CallResult, declassified: bool
+    ) -> StreamOutcome:
+        calls, *_, log = self._head
+        return StreamOutcome(outputs, result, calls, declassified, log[:calls].decode())
+
+    @property
+    def _head(self) -> tuple[Any, ...]:
+        return _STREAM_HEAD.unpack_from(self.buffer.data)
 
 
 @dataclass(frozen=True)
@@ -69,7 +133,8 @@ class Device:
     def keypair(self, seed: bytes) -> Outcome:
         pk, sk = Buffer(self.standard.public_key_bytes), Buffer(self.standard.secret_key_bytes)
         result = self.call("keypair", pk, sk, secret(seed))
-        return Outcome((pk.data, sk.data), result, declassified=not all(self._private(sk)))
+        declassified = not all(self._private(sk.secret_bytes))
+        return Outcome((pk.data, sk.data), result, declassified=declassified)
 
     def encaps(self, pk: bytes, seed: bytes) -> Outcome:
         ct, (ss, coins) = Buffer(self.standard.ciphertext_bytes), self._secret_and(secret(seed))
@@ -81,25 +146,56 @@ class Device:
         ss, given = self._secret_and(public(ct))
         key = secret(sk) if tracked else public(sk)
         result = self.call("decaps", ss, given, key)
-        declassified = tracked and not all(ss.secret_bytes[:SECRET_BYTES] + self._private(key))
+        marks = ss.secret_bytes[:SECRET_BYTES] + self._private(key.secret_bytes)
+        declassified = tracked and not all(marks)
         return Outcome((ss.data[:SECRET_BYTES],), result, declassified=declassified)
+
+    def encaps_pinned(self, seed: bytes) -> Outcome:
+        ct, (ss, coins) = Buffer(self.standard.ciphertext_bytes), self._secret_and(secret(seed))
+        result = self.call("encaps_pinned", ct, ss, coins)
+        return Outcome((ct.data, ss.data), result, declassified=not all(ss.secret_bytes))
+
+    def keypair_stream(self, seed: bytes, failing_call: int = 0, error: int = 1) -> StreamOutcome:
+        """Here and below, callback number `failing_call`, counted from 1, returns `error`."""
+        stream = _Stream(self.standard, failing_call, error, b"", b"", is_secret=False)
+        writers = self._callback("write"), self._callback("write_key")
+        result = self.call("keypair_stream", *writers, stream.buffer, secret(seed))
+        declassified = not all(self._private(stream.secret_bytes_of_key))
+        return stream.outcome((stream.wire, stream.key), result, declassified)
 
     def encaps_stream(
         self, pk: bytes, seed: bytes, failing_call: int = 0, error: int = 1
     ) -> StreamOutcome:
-        """Callback number `failing_call`, counted from 1, returns `error`."""
-        head = _STREAM_HEAD.pack(0, failing_call, error, 0, b"") + pk
-        stream = Buffer(head + bytes(self.standard.ciphertext_bytes), external=True)
+        stream = _Stream(self.standard, failing_call, error, b"", pk, is_secret=False)
         ss, coins = self._secret_and(secret(seed))
-        write, read = (self.firmware.function(f"nttc_stream_{way}") for way in ("write", "read"))
-        result = self.call("encaps_stream", write, ss, read, stream, coins)
-        calls, _, _, written, log = _STREAM_HEAD.unpack_from(stream.data)
-        outputs = stream.data[len(head) :][:written], ss.data
-        return StreamOutcome(outputs, result, calls, not all(ss.secret_bytes), log[:calls].decode())
+        write, read = self._callback("write"), self._callback("read")
+        result = self.call("encaps_stream", write, ss, read, stream.buffer, coins)
+        return stream.outcome((stream.wire, ss.data), result, not all(ss.secret_bytes))
 
-    def _private(self, sk: Buffer) -> list[bool]:
-        """Whether each byte of s and z is marked secret."""
-        return sk.secret_bytes[: self.standard.k * POLY_BYTES] + sk.secret_bytes[-32:]
+    def encaps_pinned_stream(
+        self, seed: bytes, failing_call: int = 0, error: int = 1
+    ) -> StreamOutcome:
+        stream = _Stream(self.standard, failing_call, error, b"", b"", is_secret=False)
+        ss, coins = self._secret_and(secret(seed))
+        write = self._callback("write")
+        result = self.call("encaps_pinned_stream", write, ss, stream.buffer, coins)
+        return stream.outcome((stream.wire, ss.data), result, not all(ss.secret_bytes))
+
+    def decaps_stream(
+        self, ct: bytes, sk: bytes, failing_call: int = 0, error: int = 1, tracked: bool = True
+    ) -> StreamOutcome:
+        stream = _Stream(self.standard, failing_call, error, ct, sk, is_secret=tracked)
+        ss = Buffer(SECRET_BYTES)
+        readers = self._callback("read_wire"), self._callback("read")
+        result = self.call("decaps_stream", ss, *readers, stream.buffer)
+        return stream.outcome((ss.data,), result, tracked and not all(ss.secret_bytes))
+
+    def _callback(self, way: str) -> int:
+        return self.firmware.function(f"nttc_stream_{way}")
+
+    def _private(self, marks: list[bool]) -> list[bool]:
+        """Of the marks of a secret key's bytes, those of s and z."""
+        return marks[: self.standard.k * POLY_BYTES] + marks[-32:]
 
     def _secret_and(self, given: Buffer) -> tuple[Buffer, Buffer]:
         """The buffer for `ss`, and that of an input which it may overlap."""

@@ -1,0 +1,89 @@
+/* Sources and sinks in memory. nttc_name_kem_io_streams.h has the same functions over callbacks.
+
+   A read gives a pointer to the bytes, and may use `buffer` to hold them. Writes come in order. */
+
+#include "nttc_name_kem_sampling.h"
+
+typedef struct {
+  union {
+    const uint8_t *key;
+    uint8_t *next_of_secret_key;
+  } first;
+  union {
+    /* Of the public key or the ciphertext. */
+    uint8_t *next;
+    const uint8_t *expected;
+  } second;
+  /* Whether a ciphertext is compared with `expected` and stays secret. */
+  bool compares;
+  /* 0 at first, and 0xff once a byte has differed. */
+  uint8_t differs;
+} kem_io;
+
+#define has_failed(io) false
+#define is_comparing(io) ((io)->compares)
+#define read_key(io, offset, buffer, length) ((void)(buffer), (io)->first.key + (offset))
+
+MERGEABLE(absorb_key)
+void absorb_key(kem_io *io, nttc_name_sponge *sponge, uint16_t offset, uint16_t length) {
+  nttc_name_keccak_absorb(sponge, io->first.key + offset, length);
+}
+
+/* Bytes that were made in their place are not copied. */
+MERGEABLE(write_secret_key)
+void write_secret_key(kem_io *io, const uint8_t *bytes, uint16_t length) {
+  uint8_t *const place = io->first.next_of_secret_key;
+  io->first.next_of_secret_key += length;
+  if (bytes != place)
+    nttc_name_secret_copy(place, bytes, length);
+}
+
+/* These are always made in their place. They go to the secret key too. */
+MERGEABLE(write_public_key)
+void write_public_key(kem_io *io, const uint8_t *bytes, uint16_t length) {
+  io->second.next += length;
+  write_secret_key(io, bytes, length);
+}
+
+MERGEABLE(hash_written_key)
+void hash_written_key(kem_io *io, nttc_name_sponge *sponge, uint8_t *hash) {
+  nttc_name_keccak_start(sponge, SHA3_256_RATE);
+  nttc_name_keccak_absorb(sponge, io->second.next - NTTC_NAME_PUBLICKEYBYTES,
+                          NTTC_NAME_PUBLICKEYBYTES);
+  nttc_name_kem_finish_hash(sponge, SHA3_SUFFIX, hash);
+}
+
+/* Where the next bytes of a ciphertext must be made. */
+MERGEABLE(place_of_ciphertext) uint8_t *place_of_ciphertext(kem_io *io, uint8_t *buffer) {
+  return KEM_DECAPSULATES && io->compares ? buffer : io->second.next;
+}
+
+MERGEABLE(write_ciphertext)
+void write_ciphertext(kem_io *io, const uint8_t *bytes, uint8_t length) {
+  if (KEM_DECAPSULATES && io->compares)
+    io->differs |= nttc_name_secret_differs(io->second.expected, bytes, length);
+  else
+    nttc_name_declassify(bytes, length);
+  io->second.next += length;
+}
+
+/* Decapsulation reads a ciphertext in order, and then writes one for comparison. */
+#define begin_reading(io) ((void)0)
+#define read_ciphertext(io, offset, buffer, length)                                                \
+  ((void)(buffer), (io)->second.expected + (offset))
+
+MERGEABLE(begin_comparing) void begin_comparing(kem_io *io) {
+  io->compares = true;
+  io->differs = 0;
+}
+
+/* Leaves J(z, ct) in `rejection`. Returns 0xff if the two ciphertexts differ, and else 0. */
+MERGEABLE(end_comparing)
+uint8_t end_comparing(kem_io *io, nttc_name_sponge *sponge, uint8_t *rejection) {
+  nttc_name_keccak_start(sponge, SHAKE256_RATE);
+  absorb_key(io, sponge, SK_Z, KEM_SEED_BYTES);
+  nttc_name_keccak_absorb(sponge, io->second.expected - NTTC_NAME_CIPHERTEXTBYTES,
+                          NTTC_NAME_CIPHERTEXTBYTES);
+  nttc_name_kem_finish_hash(sponge, SHAKE_SUFFIX, rejection);
+  return io->differs;
+}

@@ -1,0 +1,142 @@
+"""`sha3 = true` on any spec, and the hook."""
+
+import dataclasses
+import functools
+import hashlib
+
+import pytest
+
+import nttc
+from nttc.simulator import Buffer, Firmware
+from projects import run
+from ring_lwe_device import XMEGA, compile_scheme
+
+RING = {"name": "k", "n": 16, "q": 97, "exports": ["add"], "sha3": True}
+KEM = {"optimize": "size", "reduction": "split", "scheme": {"kind": "ml-kem-512"}}
+HASHES = ["shake128_init", "shake256_init", "sha3_256_init", "sha3_512_init"]
+HASHES += ["sha3_absorb", "sha3_squeeze", "sha3_wipe"]
+
+
+@functools.cache
+def ring():
+    return nttc.compile(RING)
+
+
+@pytest.mark.parametrize(
+    "build", ["avr-gcc -Os", "clang -O0", pytest.param("avr-gcc -O0", marks=pytest.mark.long)]
+)
+def test_check_passes(build):
+    compiler, flag = build.split()
+    library = nttc.compile(RING | {"mcu": "atmega2560"})
+    flags = [flag, "-Wall", "-Wextra", "-Werror"]
+    assert library.exports == ["add", *HASHES]
+    assert nttc.check(library, trials=1, compiler=compiler, flags=flags).failures == []
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"exports": ["sha3_absorb"], "n": 16, "q": 97},
+        {"n": 8, "q": 256, "lift": "auto", "sha3": True},
+        KEM | {"exports": ["add"], "sha3": True},
+        pytest.param(KEM | {"exports": ["keypair"], "sha3": True}, marks=pytest.mark.long),
+    ],
+    ids=["alone", "lifted", "unexported scheme", "scheme"],
+)
+def test_on_any_spec(keys):
+    library = nttc.compile({"name": "k", **keys})
+    assert library.exports[-7:] == HASHES
+    assert nttc.check(library, trials=0).failures == []
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "complaint"),
+    [
+        ("SHA3_512_RATE, SHA3", "SHA3_256_RATE, SHA3", "sha3_512_init: the hash differs"),
+        ("state->suffix = 0;", "", "the hash differs"),
+        ("k_secret_wipe_stack_to(state->sponge.stack_floor);", "", "secrets on the stack"),
+        ("sizeof *h", "200", "leaves some of the state"),
+    ],
+)
+def test_check_finds_a_planted_fault(right, wrong, complaint):
+    files = ring().files | {"src/k_sha3.c": ring().files["src/k_sha3.c"].replace(right, wrong)}
+    report = nttc.check(dataclasses.replace(ring(), files=files), trials=0)
+    assert complaint in "\n".join(report.failures)
+
+
+def test_the_names_are_free_without_it_and_taken_with_it():
+    functions = {"functions": dict.fromkeys(("sha3", "sha3_absorb"), "(a: coeff) -> a + a")}
+    plain = {"name": "k", "n": 16, "q": 97, "exports": ["sha3_absorb"]}
+    assert nttc.compile(plain | functions).exports == ["sha3_absorb"]
+    with pytest.raises(nttc.SpecError, match="has its own 'sha3'"):
+        nttc.compile(RING | functions)
+    with pytest.raises(nttc.SpecError, match="sha3 is false, and exports lists sha3_absorb"):
+        nttc.compile(plain | {"sha3": False})
+
+
+def test_the_budgets_count_it():
+    used = ring().link().flash_of(*(f"k_{name}" for name in ring().exports))
+    with pytest.raises(nttc.SpecError, match="flash budget"):
+        nttc.compile(RING, {"budget.flash": used - 100})
+    nttc.compile(RING, {"budget.flash": used + 500})
+    with pytest.raises(nttc.SpecError, match="stack budget"):
+        nttc.compile(RING, {"budget.stack": 200})
+
+
+def test_two_libraries_in_cxx_link_keccak_once_and_call_the_hook(tmp_path):
+    ring().write(tmp_path / "k")
+    nttc.compile(KEM | {"name": "kem", "exports": ["keypair"], "sha3": True}).write(
+        tmp_path / "kem"
+    )
+    (tmp_path / "main.cpp").write_text(
+        '#include "k.h"\n#include "kem.h"\nuint8_t out[64], calls;\n'
+        "void nttcHook() { ++calls; }\n"
+        "int main() {\n  k_sha3 a;\n  kem_sha3 b;\n"
+        "  k_shake128_init(&a);\n  k_sha3_squeeze(&a, out, 32);\n"
+        "  kem_sha3_256_init(&b);\n  kem_sha3_absorb(&b, out, 32);\n"
+        "  kem_sha3_squeeze(&b, out + 32, 32);\n}\n"
+    )
+    sources = ["main.cpp", *tmp_path.glob("*/src/*.[cS]")]
+    run("avr-gcc", "-mmcu=atmega1284p", "-Os", "-Ik/src", "-Ikem/src", *sources, cwd=tmp_path)
+    firmware = Firmware(tmp_path / "a.out", "atmega1284p")
+    board = firmware.boot()
+    board.run()
+    first = hashlib.shake_128().digest(32)
+    assert board.read("out", 64) == first + hashlib.sha3_256(first).digest()
+    assert board.read("calls", 1) == b"\2"
+    flash = bytes(firmware.image.flash)
+    assert flash.count(flash[firmware.symbols["__nttc1_keccak_permute"] + 400 :][:200]) == 1
+
+
+def test_an_absent_hook_costs_next_to_nothing():
+    state = Buffer(210)
+    firmware = ring().link()
+    firmware.call("k_shake256_init", state)
+    result = firmware.call("k_sha3_squeeze", state, Buffer(1000), 1000, profile=True)
+    assert len(result.hook_cycles) == 8
+    assert result.profile["nttcHook"] == 8 * 4
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"n": 512, "q": 12289, "prng": "aes256", "layout": "packed", "drop_bits": 4},
+        pytest.param({"n": 512, "q": 12289, "sampler": "knuth-yao"}, marks=pytest.mark.long),
+        pytest.param({"n": 512, "q": 12289, **XMEGA}, marks=pytest.mark.long),
+        pytest.param({"n": 512, "q": 12289, "optimize": "size"}, marks=pytest.mark.long),
+    ],
+    ids=str,
+)
+def test_ring_lwe_calls_the_hook(keys):
+    """`nttc check` measures the gaps."""
+    library = compile_scheme(**keys)
+    assert not any("nttcHook" in note for note in library.notes)
+    assert nttc.checks.measure(library).failures == []
+
+
+@pytest.mark.long
+def test_a_kernel_that_keeps_the_hook_waiting_is_named():
+    library = compile_scheme(n=1024, q=12289, s=8, exports=("decrypt",))
+    assert any("lwe_intt alone takes" in note for note in library.notes)
+    assert "but not within a kernel" in library.files["src/lwe.h"]
+    assert nttc.checks.measure(library).failures == []
