@@ -182,7 +182,7 @@ private:
       known[{write.getValue(), next}] = nest.create<zq::ReduceOp>(value, max, zq::RangeAttr());
     }
     Value value = valueAt(write.getValue(), at);
-    if (write.range().lo < 0)
+    if (write.getBuffer().getType().getFormat() == zq::Format::Signed)
       value = buildSigned(value, write.range(), nest);
     nest.store(value, to, at, write.getMax());
   }
