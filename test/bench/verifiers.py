@@ -168,7 +168,9 @@ def hashing_table() -> Table:
             on.verify(row.function, case, m_length=1024 * size).result.cycles for size in (17, 187)
         ]
         cycles = round((totals[1] - totals[0]) / 170, -3)
-        rows.append(["size" if "size" in row.settings else "speed", int(cycles), cycles / 16_000])
+        rows.append(
+            ["size" if "size" in row.settings else "speed", int(cycles), round(cycles / 16_000)]
+        )
     return ["optimize", "cycles for 1,024 bytes", "ms at 16 MHz"], rows
 
 
