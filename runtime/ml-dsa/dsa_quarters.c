@@ -82,6 +82,7 @@ SEPARATE(nttc_name_dsa_transform_challenge)
 static void transform_challenge(nttc_name_dsa_job *job) {
   nttc_name_coeff *values = job->as.rounding.w;
   int8_t c[EIGHTH];
+  nttcHook();
   for (uint8_t eighth = 8; eighth-- != 0;) {
     memcpy(c, job->as.summing.sum + eighth * EIGHTH, sizeof c);
     nttc_name_dsa_from_c(values + eighth * EIGHTH, c);
@@ -141,6 +142,7 @@ void nttc_name_dsa_sum_row(nttc_name_dsa_job *job) {
       if (chunk % QUARTER_CHUNKS == 0)
         z = quarter_of_z(job, column, chunk / QUARTER_CHUNKS);
       nttc_name_dsa_next_chunk(&job->as.summing.hash);
+      nttcHook();
       nttc_name_dsa_mul_add_chunk(job->as.summing.sum, job->as.summing.hash.bytes, z,
                                   job->as.summing.sum, chunk);
     }

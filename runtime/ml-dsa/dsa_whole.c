@@ -58,6 +58,7 @@ void nttc_name_dsa_sum_row(nttc_name_dsa_job *job) {
     nttc_name_dsa_start_entry(job, column);
     for (uint8_t chunk = 0; chunk < DSA_CHUNKS; ++chunk) {
       nttc_name_dsa_next_chunk(&job->as.summing.hash);
+      nttcHook();
       nttc_name_dsa_mul_add(job->as.summing.sum, job->as.summing.hash.bytes, job->kept[column],
                             job->as.summing.sum, chunk);
     }
