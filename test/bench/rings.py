@@ -79,7 +79,7 @@ def table() -> tuple[list[str], list[list[Cell]]]:
         return [
             row.scheme,
             f"{spec.q}, {modulus}",
-            " ".join([f"`{row.spec}`", *row.settings.removesuffix(ONLY_MUL).split()]),
+            f"`{' '.join([row.spec, *row.settings.removesuffix(ONLY_MUL).split()])}`",
             row.function + (f", {row.calls} times" if row.calls > 1 else ""),
             ", ".join(map(str, library.kernels[row.function].primes)),
             row.cycles,
