@@ -13,7 +13,8 @@ namespace {
 template <typename Outer, typename Inner>
 LogicalResult cancel(Outer outer, PatternRewriter &rewriter) {
   auto inner = outer.getValue().template getDefiningOp<Inner>();
-  if (!inner)
+  // Lifting may give two products in one ring different transforms.
+  if (!inner || inner.getValue().getType() != outer.getType())
     return failure();
   rewriter.replaceOp(outer, inner.getValue());
   return success();
@@ -24,7 +25,8 @@ template <typename Sum, typename Transform>
 LogicalResult shareTransform(Sum sum, PatternRewriter &rewriter) {
   auto lhs = sum.getLhs().template getDefiningOp<Transform>();
   auto rhs = sum.getRhs().template getDefiningOp<Transform>();
-  if (!lhs || !rhs || !lhs->hasOneUse() || !rhs->hasOneUse())
+  if (!lhs || !rhs || !lhs->hasOneUse() || !rhs->hasOneUse() ||
+      lhs.getValue().getType() != rhs.getValue().getType())
     return failure();
   Value inner = Sum::create(rewriter, sum.getLoc(), lhs.getValue(), rhs.getValue());
   rewriter.replaceOpWithNewOp<Transform>(sum, sum.getType(), inner);

@@ -125,7 +125,8 @@ def failures_of_spec(spec, seed):
     except nttc.InternalError as error:
         return [str(error)]
     try:
-        compiler = "clang" if seed % 8 == 7 else "avr-gcc"
+        # clang does not know the newest parts.
+        compiler = "clang" if seed % 8 == 7 and spec["mcu"] in COMMON_PARTS else "avr-gcc"
         trials = max(1, 128 // spec["n"])
         return nttc.check(library, trials=trials, seed=seed, compiler=compiler).failures
     except (nttc.ToolchainError, nttc.SimulationError) as error:
