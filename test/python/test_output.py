@@ -230,8 +230,13 @@ def test_ctrl_c_waits_for_the_last_file(earlier, monkeypatch):
         return real(*arguments)
 
     monkeypatch.setattr(Path, "replace", interrupted)
-    with pytest.raises(KeyboardInterrupt):
-        library().write(OUT)
+    # A shell starts its background jobs with Ctrl-C ignored.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            library().write(OUT)
+    finally:
+        signal.signal(signal.SIGINT, inherited)
     assert contents() == expected
 
 
