@@ -133,6 +133,11 @@ def test_a_fold_into_a_packed_polynomial():
     assert primes_of(lifted(32, 257, "(a: coeff, b: coeff) -> a * b", **keys)) == [257]
 
 
+def test_filling_a_long_packed_polynomial_needs_no_hook():
+    keys = {"n": 569, "q": 1023, "lift": "auto", "layout": "packed", "exports": ["add"]}
+    assert nttc.check(nttc.compile(keys), trials=1).failures == []
+
+
 @pytest.mark.parametrize("q", [12, 1000, 1024])
 def test_compress_rounds_ties_up(q):
     functions = {f"f{d}": f"(a: coeff) -> compress(a, {d})" for d in (1, 2)}

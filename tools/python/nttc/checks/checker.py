@@ -171,7 +171,7 @@ class Checker:
     def _judge_hook(self, function: str, result: CallResult) -> None:
         """No kernel calls the hook. `nttc build` says so where that matters."""
         library = self.library
-        if function in library.kernels or function == "self_test":
+        if function in library.kernels or function in ("self_test", "check__set", "check__get"):
             return
         called = {name for f in library.scheme_functions for name in library.functions[f].kernels}
         longest = max((library.kernels[name].cycles for name in called), default=0)
