@@ -48,22 +48,23 @@ end_function nttc_name_secret_wipe_stack_to
   .global nttc_name_secret_wipe_stack
   .type nttc_name_secret_wipe_stack, @function
 nttc_name_secret_wipe_stack:
-  .irp register, r0, r18, r19, r22, r23, r26, r27, r30, r31
+  .irp register, r0, r18, r19, r26, r27, r30, r31
   mov \register, r1
   .endr
   clt
   movw r20, r24
+  in r22, SPL
+  in r23, SPH
   rjmp 2f
 1:
   push r1
 2:
   count_down 1b
-  movw r20, r24
-  rjmp 4f
-3:
-  pop r0
-4:
-  count_down 3b
+  in r0, SREG
+  cli
+  out SPL, r22
+  out SPH, r23
+  out SREG, r0
   ret
 end_function nttc_name_secret_wipe_stack
 

@@ -132,7 +132,7 @@ ML_KEM = [
           "declassified"),
     fault("rho kept secret", "keypair", "kem_declassify(rho, KEM_SEED_BYTES);", "",
           "depends on a secret"),
-    fault("stack kept", "keypair", "kem_secret_wipe_stack_to(floor);", "", STACK),
+    fault("stack kept", "encaps", "kem_secret_wipe_stack_to(floor);", "", STACK),
     fault("key unchecked", "encaps", "flags[i] != 0", "0", "should return -1"),
     fault("last flag unread", "encaps", "i < (uint8_t)sizeof flags", "$ - 1", "should return -1"),
     fault("ct kept", "encaps", "kem_secret_wipe(ct, KEM_CIPHERTEXTBYTES);", ";", "not zeroed"),

@@ -8,8 +8,8 @@ namespace nttc {
 namespace {
 
 constexpr unsigned kAmpleFlashBytes = 1 << 16;
-/// Beyond this n, a product and a transform in one kernel keep the hook waiting.
-constexpr unsigned kLongestFused = 512;
+/// Beyond this n, a product and a transform in one kernel can keep the hook waiting.
+constexpr unsigned kLongestFused = 256;
 
 /// The transform of `a`, by the rule in docs/ring-lwe.md. Stored keys depend on it.
 std::vector<int64_t> sharedPolynomial(const Spec &spec, llvm::StringRef seed) {
