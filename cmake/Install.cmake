@@ -32,7 +32,7 @@ endif()
 
 install(DIRECTORY tools/python/nttc/ DESTINATION ${package_dir} PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY specs DESTINATION ${package_dir})
-install(DIRECTORY examples DESTINATION ${share_dir}/nttc PATTERN Output EXCLUDE
+install(DIRECTORY docs/examples DESTINATION ${share_dir}/nttc PATTERN Output EXCLUDE
         PATTERN __pycache__ EXCLUDE)
 install(TARGETS _compiler LIBRARY DESTINATION ${package_dir})
 if(TARGET _simulator)

@@ -64,7 +64,7 @@ class Example:
 def example(tmp_path_factory):
     folder = tmp_path_factory.mktemp("example") / "bootloader"
     made = shutil.ignore_patterns("signing.*", "update", "boot.elf", "boot.hex")
-    return Example(shutil.copytree(ROOT / "examples/bootloader", folder, ignore=made))
+    return Example(shutil.copytree(ROOT / "docs/examples/bootloader", folder, ignore=made))
 
 
 def after_a_reset(board, count):
