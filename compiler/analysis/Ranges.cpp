@@ -19,9 +19,13 @@ public:
   }
 
   FailureOr<FunctionRanges> run() {
-    if (failed(visit(function.front())))
+    if (succeeded(visit(function.front())))
+      return std::move(ranges);
+    if (!wantsDomains)
       return failure();
-    return std::move(ranges);
+    RangeAnalysis again(function);
+    again.usesDomains = true;
+    return again.run();
   }
 
 private:
@@ -61,9 +65,12 @@ private:
         });
   }
 
-  static LogicalResult require(Operation *op, StringRef what, Interval range, Interval allowed) {
+  LogicalResult require(Operation *op, StringRef what, Interval range, Interval allowed) {
     if (allowed.contains(range))
       return success();
+    wantsDomains = !usesDomains;
+    if (wantsDomains)
+      return failure();
     return op->emitError() << "cannot prove that " << what << " lies in " << allowed.str()
                            << ": its bounds are " << range.str();
   }
@@ -143,8 +150,9 @@ private:
     }
     if (failed(require(routine, "the operand", inputs[0].range, routine.getDomain().getValue())))
       return failure();
-    Interval result = boundRoutine(routine, inputs, &ranges.values);
-    ranges.values[routine] = result;
+    if (usesDomains)
+      inputs[0].range = routine.getDomain().getValue();
+    ranges.values[routine] = boundRoutine(routine, inputs, &ranges.values);
     for (Operation &op : routine.getBody()->without_terminator())
       if (failed(checkOperands(&op)))
         return failure();
@@ -154,6 +162,10 @@ private:
   func::FuncOp function;
   FunctionRanges ranges;
   DenseSet<int64_t> assumed;
+  /// Reductions were placed by each routine's bound on its whole domain. A narrower operand can
+  /// round to a slightly wider bound, so a proof that fails is tried again on the domains.
+  bool usesDomains = false;
+  bool wantsDomains = false;
 };
 
 } // namespace

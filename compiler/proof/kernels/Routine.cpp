@@ -116,6 +116,12 @@ LogicalResult Routine::checkBounds(zq::RoutineOp op, ArrayRef<Input> inputs) {
   };
   if (firstOpen() != std::ssize(claims))
     std::ranges::transform(bounds, byRow(program, inputs), bounds.begin(), &Range::meet);
+  if (firstOpen() != std::ssize(claims)) {
+    // What holds for more operands holds for these, and estimates may round better there.
+    SmallVector<Input> wider(inputs);
+    wider.front().range = ranges.front().join(rangeOf(op.getDomain().getValue()));
+    std::ranges::transform(bounds, byRow(program, wider), bounds.begin(), &Range::meet);
+  }
   if (auto open = firstOpen(); open != std::ssize(claims))
     return refuse(op) << "step " << open - program.inputs + 1 << " of \"" << op.getTitle()
                       << "\" lies in " << bounds[open].str() << ", not in " << claims[open].str();
