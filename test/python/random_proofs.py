@@ -1,14 +1,8 @@
 """Compiles random specs of every family and proves their linked images. Nothing is simulated."""
 
-import argparse
-import math
 import random
-import sys
-import time
-from collections import Counter
 
 import nttc
-from nttc.spec import to_toml
 from random_functions import random_functions
 from random_lifted import random_lifted
 from random_specs import does_not_fit, random_spec
@@ -90,31 +84,3 @@ def failures_of(seed):
         return None if is_too_large else [str(error)]
     except (nttc.InternalError, nttc.ToolchainError) as error:
         return [str(error)]
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--count", type=int, default=3000, help="how many seeds")
-    parser.add_argument("--minutes", type=float, default=math.inf, help="stop after this long")
-    parser.add_argument("--show", type=int, metavar="SEED", help="only print that seed's spec")
-    options = parser.parse_args()
-    if options.show is not None:
-        print(to_toml(spec_of(options.show)), end="")
-        return 0
-
-    deadline = time.monotonic() + 60 * options.minutes
-    tally = Counter()
-    for seed in range(options.first, options.first + options.count):
-        if time.monotonic() > deadline:
-            break
-        failures = failures_of(seed)
-        verdict = "too large" if failures is None else "failed" if failures else "proven"
-        tally[verdict] += 1
-        print(f"seed {seed}: {verdict}", *(failures or [])[:2], flush=True)
-    print(", ".join(f"{tally[word]} {word}" for word in ("proven", "failed", "too large")))
-    return 1 if tally["failed"] else 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())
