@@ -113,19 +113,10 @@ Verifier design(const ParameterSet &set, bool hasSmallSponge) {
                      .flashBytes = 100}};
 }
 
-class Falcon final : public Scheme {
+class Falcon final : public PinnableScheme<ParameterSet> {
 public:
-  Falcon(const ParameterSet &set, std::optional<std::vector<uint8_t>> key)
-      : set(set), key(std::move(key)) {}
-
-  [[nodiscard]] llvm::json::Object describe() const override {
-    return llvm::json::Object{{"kind", set.kind}};
-  }
+  using PinnableScheme::PinnableScheme;
   [[nodiscard]] llvm::Expected<SchemePlan> plan(const Spec &spec) const override;
-
-private:
-  ParameterSet set;
-  std::optional<std::vector<uint8_t>> key;
 };
 
 llvm::Expected<SchemePlan> Falcon::plan(const Spec &spec) const {

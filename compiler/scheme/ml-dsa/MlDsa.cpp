@@ -218,19 +218,10 @@ std::map<std::string, unsigned> kernelRuns(const ParameterSet &set, const Holdin
   return runs;
 }
 
-class MlDsa final : public Scheme {
+class MlDsa final : public PinnableScheme<ParameterSet> {
 public:
-  MlDsa(const ParameterSet &set, std::optional<std::vector<uint8_t>> key)
-      : set(set), key(std::move(key)) {}
-
-  [[nodiscard]] llvm::json::Object describe() const override {
-    return llvm::json::Object{{"kind", set.kind}};
-  }
+  using PinnableScheme::PinnableScheme;
   [[nodiscard]] llvm::Expected<SchemePlan> plan(const Spec &spec) const override;
-
-private:
-  ParameterSet set;
-  std::optional<std::vector<uint8_t>> key;
 };
 
 llvm::Expected<SchemePlan> MlDsa::plan(const Spec &spec) const {

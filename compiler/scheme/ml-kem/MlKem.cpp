@@ -234,22 +234,15 @@ void addFacts(const ParameterSet &set, SchemePlan &plan) {
   plan.facts["ciphertext_bytes"] = set.ciphertextBytes();
 }
 
-class MlKem final : public Scheme {
+class MlKem final : public PinnableScheme<ParameterSet, PinnedKey> {
 public:
-  MlKem(const ParameterSet &set, std::optional<PinnedKey> key) : set(set), key(std::move(key)) {}
-
-  [[nodiscard]] llvm::json::Object describe() const override {
-    return llvm::json::Object{{"kind", set.kind}};
-  }
+  using PinnableScheme::PinnableScheme;
   [[nodiscard]] llvm::Expected<SchemePlan> plan(const Spec &spec) const override {
     return planDesign(Design(spec, set, key.has_value()));
   }
 
 private:
   [[nodiscard]] llvm::Expected<SchemePlan> planDesign(const Design &design) const;
-
-  ParameterSet set;
-  std::optional<PinnedKey> key;
 };
 
 llvm::Expected<SchemePlan> MlKem::planDesign(const Design &design) const {
