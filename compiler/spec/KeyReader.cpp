@@ -204,7 +204,8 @@ std::optional<std::string> KeyReader::file(const std::string &key, size_t mostBy
   return (*buffer)->getBuffer().str();
 }
 
-unsigned KeyReader::choice(const std::string &key, llvm::ArrayRef<llvm::StringRef> choices) {
+unsigned KeyReader::choice(const std::string &key, llvm::ArrayRef<llvm::StringRef> choices,
+                           llvm::StringRef otherForm) {
   std::optional<std::string> written = text(key);
   if (!written)
     return 0;
@@ -213,7 +214,7 @@ unsigned KeyReader::choice(const std::string &key, llvm::ArrayRef<llvm::StringRe
     if (word.equals_insensitive(candidate))
       return index;
   fail(key, "unknown value " + quote(word) + " for " + key,
-       didYouMean(word, choices) + key + " is " + listChoices(choices));
+       didYouMean(word, choices) + key + " is " + listChoices(choices) + otherForm);
   return 0;
 }
 

@@ -34,8 +34,10 @@ public:
   /// The contents of the file that the value names, relative to the spec.
   std::optional<std::string> file(const std::string &key, size_t mostBytes);
   [[nodiscard]] const std::vector<std::string> &filesRead() const { return paths; }
-  /// The index of the value among `choices`. The first is the default.
-  unsigned choice(const std::string &key, llvm::ArrayRef<llvm::StringRef> choices);
+  /// The index of the value among `choices`. The first is the default. `otherForm` ends the
+  /// remedy of a key that takes more than these words.
+  unsigned choice(const std::string &key, llvm::ArrayRef<llvm::StringRef> choices,
+                  llvm::StringRef otherForm = "");
 
   /// Records an error at the value of `key`, or at the file if the key is absent.
   void fail(const std::string &key, const llvm::Twine &cause, const llvm::Twine &remedy);

@@ -78,7 +78,8 @@ void refuseTransformKeys(KeyReader &keys, const Spec &spec) {
 } // namespace
 
 bool asksToLift(KeyReader &keys) {
-  return keys.hasList("lift") || keys.choice("lift", {"none", "auto"}) != 0;
+  return keys.hasList("lift") ||
+         keys.choice("lift", {"none", "auto"}, ", or a list of primes such as [7681, 3329]") != 0;
 }
 
 void refuseLiftedScheme(KeyReader &keys) {
