@@ -1,9 +1,19 @@
 import os
+from collections import Counter
 
 import pytest
 
 from nttc.simulator import link
 from projects import LONG, ROOT
+
+cases_seen = Counter()
+
+
+def pytest_itemcollected(item):
+    if sampled := item.get_closest_marker("one_in"):
+        if cases_seen[item.function] % sampled.args[0]:
+            item.add_marker("long")
+        cases_seen[item.function] += 1
 
 
 def pytest_runtest_setup(item):

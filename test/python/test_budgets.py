@@ -24,6 +24,7 @@ def least(spec, budget):
     return int(re.search(r"raise it to (\d+)", str(refusal.value))[1])
 
 
+@pytest.mark.long
 def test_more_stack_slows_no_kernel():
     runs = [cycles(SMALL, budget_stack=stack) for stack in (12, 14, 18, 1000)]
     for tighter, looser in itertools.pairwise(runs):
@@ -39,6 +40,7 @@ def test_more_flash_slows_no_library():
 
 
 @pytest.mark.parametrize("reduction", ["split", "barrett", "sams2"])
+@pytest.mark.one_in(3)
 def test_auto_is_no_worse_than_a_named_strategy(reduction):
     auto = cycles(SMALL, budget_stack=14)
     named = cycles(SMALL, budget_stack=14, reduction=reduction)
@@ -53,6 +55,7 @@ def test_speed_reaches_what_size_fits_in_a_stack_budget():
 
 @pytest.mark.parametrize("spec", [SMALL | {"n": 16}, PRODUCT], ids=["ring", "product"])
 @pytest.mark.parametrize("budget", ["budget.flash", "budget.stack"])
+@pytest.mark.one_in(2)
 def test_a_refusal_names_the_least_budget_that_builds(spec, budget):
     needed = least(spec, budget)
     assert nttc.check(nttc.compile(spec, {budget: needed}), trials=1).passed

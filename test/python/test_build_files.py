@@ -102,6 +102,7 @@ def test_names_that_cmake_has_taken(tmp_path, name):
 
 
 @pytest.mark.parametrize("name", ["Stream", "Print"])
+@pytest.mark.one_in(2)
 def test_names_that_arduino_has_taken(tmp_path, name):
     folder = ring(name, mcu="atmega328p").write(tmp_path / "libraries" / name)
     elf = build_sketch(folder / "examples/square/square.ino", "uno", tmp_path)
@@ -117,6 +118,7 @@ int exchange(uint8_t *pk, uint8_t *sk, uint8_t *ct, uint8_t ss[CRYPTO_BYTES]) {
 
 
 @pytest.mark.parametrize("name", ["crypto", "crypto_kem", "kem_seed", "keccak_state", "sample"])
+@pytest.mark.one_in(2)
 def test_names_that_the_runtime_has_taken(tmp_path, name):
     keys = {"scheme": {"kind": "ring-lwe", "s": 4}, **RING} if name == "sample" else KEM
     source = tmp_path / "user.c"

@@ -268,6 +268,7 @@ def test_a_schemes_own_costs():
     assert int(built[1].replace(",", "")) >= int(stack.replace(",", "")) > 512
 
 
+@pytest.mark.long
 def test_explore_measures_a_scheme():
     Path("s.toml").write_text('n = 16\nq = 40961\n[scheme]\nkind = "ring-lwe"\ns = 4\n')
     line = "s.toml --json"

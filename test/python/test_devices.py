@@ -98,6 +98,7 @@ def test_parts_that_an_old_avr_libc_lacks_or_misleads_about(mcu, flash, ram, ram
     ],
 )
 @pytest.mark.parametrize("tables", ["near", "far"])
+@pytest.mark.one_in(3)
 def test_each_family_assembles(tmp_path, compiler, mcu, tables):
     nttc.compile({**RING, "mcu": mcu, "tables": tables}).write(tmp_path)
     result = assemble(compiler, mcu, tmp_path)

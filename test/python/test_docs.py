@@ -11,8 +11,8 @@ import nttc
 from projects import ROOT, run
 
 PAGES = [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))]
-# Its examples compile large rings, as the tests of lifting do.
-SLOW = {"rings.md"}
+# Their examples compile many large rings and schemes, as those pages' own tests do.
+SLOW = {"commands.md", "ml-kem.md", "rings.md"}
 # These install, or run the tests themselves, or need a project of the reader's.
 NOT_RUN = re.compile(
     r"(\w+=\S+ )*(tools/dev|\.ci/run|pip|git|sudo|apt|cmake|make|ninja|\S*lit |pytest|build/venv)"

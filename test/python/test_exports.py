@@ -43,6 +43,7 @@ def test_only_exports_are_generated_and_declared(written):
     assert nttc.SimulatedLibrary(library).call("Twice", a) == ring.add(ring.multiply(a, a), a)
 
 
+@pytest.mark.long
 def test_all_is_the_default():
     listed = RING | {"exports": ["add"]}
     assert nttc.compile(listed).exports == ["add"]
@@ -99,6 +100,7 @@ def scheme(request):
     return source, overrides, nttc.compile(source, overrides)
 
 
+@pytest.mark.one_in(2)
 def test_a_scheme_owns_the_symbols_that_it_links(scheme):
     source, overrides, library = scheme
     names = set()

@@ -38,6 +38,7 @@ def test_memory_of_a_product(figure):
 
 
 @pytest.mark.parametrize("ring", [{"n": 64, "q": 10753}, {"n": 32, "q": 786433}], ids=str)
+@pytest.mark.one_in(2)
 def test_a_product_beats_its_kernels_called_by_hand(ring):
     functions = {"product": "(a: coeff, b: coeff) -> a * b"}
     library = nttc.compile(ring | {"functions": functions, "output": "lazy"})

@@ -107,6 +107,7 @@ def test_from_cxx(folder, tmp_path, compiler):
         {"scheme": {"kind": "ml-kem-768"}},
     ],
 )
+@pytest.mark.one_in(2)
 def test_no_warnings_in_c_or_cxx(tmp_path, keys):
     nttc.compile({"name": "ring", "self_test": True, **keys}).write(tmp_path)
     sources = [*tmp_path.glob("src/*.[cS]"), tmp_path / "main.cpp"]
@@ -151,6 +152,7 @@ def test_both_assemblers_give_the_same_image(tmp_path, keys):
         (16, 3329, {"layout": "word", "output": "lazy"}),
     ],
 )
+@pytest.mark.one_in(3)
 def test_get_and_set_are_exact_and_never_branch_on_a_value(n, q, keys):
     library = nttc.compile({"name": "ring", "n": n, "q": q, **keys})
     rng = random.Random(q)

@@ -16,6 +16,7 @@ def checked(source, overrides=(), **options):
 @pytest.mark.parametrize("layout", ["word", "planar", "packed"])
 @pytest.mark.parametrize("reduction", nttc.strategies(3))
 @pytest.mark.parametrize(("n", "q"), [(32, 193), (64, 15361)])
+@pytest.mark.one_in(2)
 def test_strategies_and_layouts(n, q, reduction, layout):
     report = checked({"n": n, "q": q, "reduction": reduction, "layout": layout})
     assert report.library.kernels["ntt"].strategy == reduction
@@ -23,11 +24,13 @@ def test_strategies_and_layouts(n, q, reduction, layout):
 
 @pytest.mark.parametrize("reduction", nttc.strategies(2**31 - 1))
 @pytest.mark.parametrize("q", [18433, 32257, 40961, 61441, 65537, 8380417, 2147483137])
+@pytest.mark.one_in(2)
 def test_wide_primes(q, reduction):
     checked({"n": 32, "q": q, "reduction": reduction})
 
 
 @pytest.mark.parametrize("q", [449, 641, 1217, 4993, 9601, 65921, 65729])
+@pytest.mark.one_in(3)
 def test_split_where_q_is_not_1_modulo_256(q):
     checked({"n": 64, "q": q, "reduction": "split", "functions": FUNCTIONS})
 
@@ -61,6 +64,7 @@ def test_clang_builds_the_same_kernels():
     assert by_gcc.as_json()["functions"] == by_clang.as_json()["functions"]
 
 
+@pytest.mark.long
 def test_the_largest_ring():
     report = checked({"n": 4096, "q": 40961})
     assert report.enlarged_ram == ["mul_ntt", "add", "sub"]
@@ -78,6 +82,7 @@ FUNCTIONS = {
 @pytest.mark.parametrize(
     "settings", ["", "output=lazy layers=5", "layout=packed", "layout=planar q=8380417"]
 )
+@pytest.mark.one_in(2)
 def test_functions(settings):
     report = checked({"n": 64, "q": 7681, "functions": FUNCTIONS}, settings.split())
     assert report.functions.keys() >= FUNCTIONS.keys()

@@ -77,6 +77,7 @@ def test_saber_decrypts_what_it_encrypts():
 
 @pytest.mark.parametrize("wrap", WRAPS)
 @pytest.mark.parametrize("secret", ["small(9)", "small(9, weight = 3)"])
+@pytest.mark.one_in(3)
 def test_check_reaches_the_bound_that_the_compiler_assumes(wrap, secret):
     function = f"(a: signed(500), s: {secret}) -> a * s"
     with pytest.raises(nttc.SpecError) as refusal:

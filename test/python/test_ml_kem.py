@@ -56,6 +56,7 @@ def test_nist_cases(level, mcu):
 
 
 @each_level
+@pytest.mark.one_in(3)
 def test_secrets_agree_with_kyber_py_both_ways(level):
     device, peer, rng = bundled(level), KYBER_PY[level], random.Random(level)
     pk, sk = device.keypair(rng.randbytes(64)).outputs
@@ -107,6 +108,7 @@ def test_a_change_in_any_byte_of_a_ciphertext_is_rejected_in_the_same_time(level
 
 
 @each_level
+@pytest.mark.one_in(3)
 def test_extreme_keys_and_ciphertexts(level):
     device, peer = bundled(level), KYBER_PY[level]
     pk, sk, ct, _ = keys_and_ciphertext(level)

@@ -24,6 +24,7 @@ SPECS = [
 
 
 @pytest.mark.parametrize(("level", "keys"), SPECS, ids=lambda value: str(value))
+@pytest.mark.one_in(4)
 def test_spec_keys_change_no_byte(level, keys):
     exchange(load(compile_pinned(level, **keys)), level, random.Random(level))
 
@@ -31,6 +32,7 @@ def test_spec_keys_change_no_byte(level, keys):
 @pytest.mark.parametrize("optimisation", ["-O0", "-O1", "-O2", "-O3", "-Os"])
 @pytest.mark.parametrize("compiler", ["avr-gcc", "clang"])
 @pytest.mark.parametrize("level", [512, 768])
+@pytest.mark.one_in(3)
 def test_no_compiler_warns_branches_on_a_secret_or_leaves_one(level, compiler, optimisation):
     device = load(compile_pinned(level), (optimisation, *STRICT), compiler)
     exchange(device, level, random.Random(level))
@@ -46,6 +48,7 @@ def test_link_time_optimisation(optimisation):
 @pytest.mark.parametrize(
     ("level", "keys"), [(512, {}), (768, {"mcu": "atmega2560"}), (1024, {"layout": "packed"})]
 )
+@pytest.mark.one_in(2)
 def test_what_the_compiler_sets_aside_for_the_runtime_is_enough(level, keys):
     device = bundled(level, **keys)
     library = device.library
@@ -61,6 +64,7 @@ def test_on_the_newer_cores(mcu, compiler):
     exchange(load(compile_kem(512, mcu=mcu), compiler=compiler), 512, random.Random(0))
 
 
+@pytest.mark.long
 def test_a_stack_budget_counts_the_runtime():
     library = compile_kem(768, **{"budget.stack": 2041})
     assert max(library.facts["stack_bytes"].values()) <= 2041

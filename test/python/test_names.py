@@ -85,6 +85,7 @@ def test_a_build_that_cannot_work_stops(tmp_path, keys, flag):
 
 
 @pytest.mark.parametrize("layout", ["word", "planar", "packed"])
+@pytest.mark.one_in(3)
 def test_a_ring_alone_works_with_an_int_of_8_bits(layout):
     library = nttc.compile(RING | {"n": 16, "q": 8380417, "layout": layout, "self_test": True})
     firmware = library.link(flags=["-Os", "-mint8"])
@@ -106,6 +107,7 @@ def test_a_function_that_cannot_run_gets_a_note():
 
 
 @pytest.mark.parametrize("q", [97, 7681, 8380417])
+@pytest.mark.one_in(3)
 def test_lazy_output_gets_a_note_where_it_does_not_pay(q):
     def product(library):
         return sum(library.kernels[name].cycles for name in ("ntt", "ntt", "mul_ntt", "intt"))

@@ -4,10 +4,11 @@ import pytest
 
 import nttc
 from nttc.spec import to_toml
+from projects import LONG
 from random_specs import failures_of_spec, random_spec
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(60 if LONG else 15))
 def test_random_spec(seed):
     failures = failures_of_spec(random_spec(seed), seed)
     if failures is None:
@@ -21,4 +22,4 @@ def test_draws_cover_the_space():
     assert {spec.q.bit_length() for spec in specs} >= set(range(4, 32))
     assert {spec.n >> spec.layers for spec in specs} == {1, 2, 4, 8}
     assert {spec.device.family for spec in specs} == {"AVRe", "AVRxm", "AVRxt"}
-    assert len({(spec.reduction, spec.layout) for spec in specs}) == 3 * 7
+    assert len({(spec.reduction, spec.layout) for spec in specs}) == 3 * 8

@@ -90,10 +90,10 @@ def test_firmware(tmp_path, tables, flags):
 
 
 def test_firmware_from_clang(tmp_path):
-    elf = build(tmp_path, generate(), compiler=("clang-22", "--target=avr"))
-    proof = nttc.prove(generate(), elf=elf)
-    assert proof.passed
-    assert {statuses(proof)[name] for name in ("ntt", "intt", "product")} == {"proven"}
+    # clang drops what nothing calls, so this asks for every kernel.
+    kept = [f"-Wl,--undefined=ring_{name}" for name in generate().kernels]
+    elf = build(tmp_path, generate(), *kept, compiler=("clang-22", "--target=avr"))
+    assert_all_proven(nttc.prove(generate(), elf=elf))
 
 
 def test_calls_that_go_round_the_end_of_8_kb(tmp_path):

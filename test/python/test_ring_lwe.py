@@ -30,6 +30,7 @@ VARIANTS = [
 
 
 @pytest.mark.parametrize("keys", VARIANTS, ids=str)
+@pytest.mark.one_in(3)
 def test_each_side_opens_what_the_other_encrypts(keys):
     device = Device(compile_scheme(**keys))
     host = device.host
@@ -148,6 +149,7 @@ def test_every_polynomial_of_noise_is_fresh(keys):
 
 @pytest.mark.parametrize("level", ["-O0", "-O1", "-O2", "-O3", "-Os", "-Os -flto"])
 @pytest.mark.parametrize("compiler", ["avr-gcc", "clang"])
+@pytest.mark.one_in(5)
 def test_no_compiler_adds_a_branch_on_secrets_or_leaves_one_on_the_stack(compiler, level):
     if (compiler, level) == ("clang", "-Os -flto"):
         level = "-Oz"  # avr-ld cannot read LLVM's bitcode
@@ -198,6 +200,7 @@ ON_XMEGA = {"mcu": "atxmega128a1", "scheme.prng": "aes128-hw"}
     ],
     ids=str,
 )
+@pytest.mark.one_in(3)
 def test_mean_cycles(spec, overrides, most):
     device = Device(nttc.compile(spec, overrides))
     device.round_trips(8)
@@ -206,6 +209,7 @@ def test_mean_cycles(spec, overrides, most):
 
 
 @pytest.mark.parametrize("overrides", [{}, ON_XMEGA, {"scheme.sampler": "cdt"}], ids=str)
+@pytest.mark.one_in(3)
 def test_the_memory_efficient_variant_is_smaller_than_the_papers(overrides):
     device = Device(nttc.compile("ring-lwe-256-packed", overrides))
     device.round_trips(2)

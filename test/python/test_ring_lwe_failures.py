@@ -69,6 +69,7 @@ def test_far_tails_agree_with_a_plain_convolution(q, drop_bits):
 
 
 @pytest.mark.parametrize("keys", [{"s": 6.9}, {"s": 7.7, "redundancy": 2, "drop_bits": 6}], ids=str)
+@pytest.mark.one_in(2)
 def test_the_rate_is_what_encryptions_show(keys):
     library = compile_scheme(n=32, q=641, **keys)
     rng = random.Random(7)

@@ -115,6 +115,7 @@ def test_the_distribution_of_what_the_avr_draws(keys):
 @pytest.mark.parametrize(
     ("s", "precision"), [(11.31, 22), (11.31, 80), (11.31, 100), (12.18, 40), (1, 256), (40, 30)]
 )
+@pytest.mark.one_in(3)
 def test_cdt_has_its_precision_and_changes_value_at_each_threshold(s, precision):
     library = compile_scheme(n=16, q=WIDE_Q, s=s, precision=precision)
     size, limits = thresholds(library)
@@ -241,6 +242,7 @@ def test_knuth_yao_reaches_the_leaves_of_every_level(s):
 
 
 @pytest.mark.parametrize("n", [256, 1024])
+@pytest.mark.one_in(2)
 def test_knuth_yao_shuffles_as_its_model_does(n):
     model, rng = KnuthYao(11.31), random.Random(6)
     run = scripted(compile_scheme(n=n, q=WIDE_Q, sampler="knuth-yao"))

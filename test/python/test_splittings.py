@@ -72,6 +72,7 @@ def test_draws_cover_the_splittings():
         | {"functions": {"f": "(b: small(1)) -> -1 - b"}},
     ],
 )
+@pytest.mark.one_in(2)
 def test_packed_tiles(keys):
     assert nttc.check(nttc.compile(keys, {"layout": "packed"}), trials=1).failures == []
 
