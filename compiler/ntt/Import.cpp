@@ -30,7 +30,7 @@ public:
     };
     auto argument = [&](int64_t number) { return Expression{.parameter = number, .place = place}; };
     auto inPlace = [&](StringRef name, StringRef text, Argument input, Expression body,
-                       Storage result, unsigned count) {
+                       const Storage &result, unsigned count) {
       add({name.str(), {std::move(input)}, std::move(body), result, 0, text.str(), place}, count);
     };
     auto binary = [&](StringRef name, StringRef text, Kind kind) {

@@ -122,7 +122,7 @@ bool isPossible(Kernel kernel, const LayerGroup &group) {
   bool isPacked = kernel.write.getBuffer().getType().getFormat() == zq::Format::Bits;
   if (group.isLooped())
     return !isPacked && group.layers > 1 && group.unroll == 1 &&
-           !(group.first == 0 && kernel.movingEmbed()) &&
+           (group.first != 0 || !kernel.movingEmbed()) &&
            llvm::all_of(llvm::seq(group.first, group.first + group.layers), [&](unsigned step) {
              return basis.waysOf(step) == 2 && !basis.splitsTrinomial(step);
            });

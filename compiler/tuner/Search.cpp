@@ -61,7 +61,7 @@ SmallVector<Plan> waysToMultiply(ntt::Kernel kernel, const Plan &plain) {
   add(block >= 2 && !hasBits && (block > 2 || products.size() > 1), &Plan::sums, &Plan::rereads);
   if (block != 0 && !kernel.function.getOps<ntt::ConstantOp>().empty()) {
     add(block <= 4);
-    for (Plan way : SmallVector<Plan>(ways))
+    for (const Plan &way : SmallVector<Plan>(ways))
       ways.emplace_back(way).plainConstants = true;
   }
   return ways;

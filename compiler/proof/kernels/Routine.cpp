@@ -14,7 +14,7 @@ using Kind = Program::Step::Kind;
 /// Of each value of a program.
 using Bounds = std::vector<Range>;
 
-Bounds estimated(const Program &program, std::vector<Range> inputs) {
+Bounds estimated(const Program &program, const std::vector<Range> &inputs) {
   Bounds bounds;
   for (Quantity &value : Estimator({std::move(inputs), {}}).run(program))
     bounds.push_back(std::move(value.range));
@@ -149,7 +149,7 @@ const Polynomial &Routine::residue(zq::RoutineOp op, const std::vector<Operand> 
 }
 
 const std::optional<std::string> &Routine::differenceFrom(Operation *map,
-                                                          std::vector<Range> inputs) {
+                                                          const std::vector<Range> &inputs) {
   auto [entry, isNew] = maps.try_emplace({map, inputs});
   if (isNew && inputs.size() != sourcesOf(map, 0).size())
     entry->second = "it has " + std::to_string(inputs.size()) + " operands";
@@ -161,7 +161,7 @@ const std::optional<std::string> &Routine::differenceFrom(Operation *map,
 }
 
 const std::optional<std::string> &Routine::differenceFrom(Exact function,
-                                                          std::vector<Range> inputs) {
+                                                          const std::vector<Range> &inputs) {
   auto [entry, isNew] = functions.try_emplace({function, inputs});
   if (isNew && inputs.size() != operandsOf(function))
     entry->second = "it has " + std::to_string(inputs.size()) + " operands";

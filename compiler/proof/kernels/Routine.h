@@ -30,9 +30,11 @@ public:
   const Polynomial &residue(zq::RoutineOp op, const std::vector<Operand> &operands);
 
   /// Why it is not congruent to the map on all of `inputs`, or nothing if it is.
-  const std::optional<std::string> &differenceFrom(mlir::Operation *map, std::vector<Range> inputs);
+  const std::optional<std::string> &differenceFrom(mlir::Operation *map,
+                                                   const std::vector<Range> &inputs);
   /// The same for a function that it must be equal to.
-  const std::optional<std::string> &differenceFrom(Exact function, std::vector<Range> inputs);
+  const std::optional<std::string> &differenceFrom(Exact function,
+                                                   const std::vector<Range> &inputs);
 
 private:
   Program program;

@@ -34,6 +34,7 @@ std::vector<llvm::SmallVector<Monomial, 2>> powersOfX(ntt::RingAttr ring) {
                                                       {Wrap::Trinomial, {{0, -1}, {n / 2, 1}}},
                                                       {Wrap::NtruPrime, {{0, 1}, {1, 1}}}};
   std::vector<llvm::SmallVector<Monomial, 2>> powers;
+  powers.reserve(2 * n - 1);
   for (unsigned degree = 0; degree < n; ++degree)
     powers.push_back({{degree, 1}});
   while (powers.size() < 2 * n - 1) {
