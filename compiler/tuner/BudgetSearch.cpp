@@ -26,7 +26,7 @@ public:
       return trials;
     for (const StrategyName &strategy : strategyNames())
       if (strategy.name != leader.strategy && strategyApplies(strategy.name, q) &&
-          isPromising(strategy.name, leader))
+          (isPromising(strategy.name, leader) || aim.triesEveryStrategy))
         searchStrategy(strategy.name);
     return trials;
   }

@@ -23,6 +23,8 @@ struct Aim {
   bool runsOnce = false;
   /// Also the fastest plan for each depth of the stack.
   bool spansStack = false;
+  /// Under a budget, also the strategies that look too slow to be worth their search.
+  bool triesEveryStrategy = false;
 };
 
 /// Orders trials by how well they serve the aim, budgets aside.

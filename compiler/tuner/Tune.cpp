@@ -142,11 +142,37 @@ private:
     return fastestWithin(choices, room() - callerFlash);
   }
 
+  [[nodiscard]] unsigned leastStackOf(size_t index) const {
+    return entries[index].above +
+           std::ranges::min_element(choices[index].trials, {}, &Trial::stack)->stack;
+  }
+
+  [[nodiscard]] size_t deepest() const {
+    size_t found = 0;
+    for (size_t index : llvm::seq(entries.size()))
+      if (leastStackOf(index) > leastStackOf(found))
+        found = index;
+    return found;
+  }
+
+  /// A slow strategy may spare the last byte, so no budget is refused before all have been tried.
+  LogicalResult searchUntilWithin(unsigned stack) {
+    while (!entries.empty()) {
+      size_t index = deepest();
+      Entry &entry = entries[index];
+      if (leastStackOf(index) <= stack || std::exchange(entry.aim.triesEveryStrategy, true))
+        break;
+      choices[index].trials = searchForBudgets(*entry.bench, entry.aim);
+      if (entry.bench->hasFaulted())
+        return failure();
+    }
+    return success();
+  }
+
   /// The choices within a stack budget, or within the least that any could meet.
   [[nodiscard]] std::vector<Choices> within(unsigned stack) const {
-    for (auto [entry, choice] : llvm::zip(entries, choices))
-      stack = std::max(
-          stack, entry.above + std::ranges::min_element(choice.trials, {}, &Trial::stack)->stack);
+    for (size_t index : llvm::seq(entries.size()))
+      stack = std::max(stack, leastStackOf(index));
     std::vector<Choices> kept = choices;
     for (auto [entry, choice] : llvm::zip(entries, kept))
       llvm::erase_if(choice.trials, [&, above = entry.above](const Trial &trial) {
@@ -160,7 +186,8 @@ private:
       entry.aim.spansFlash = entry.aim.spendsFlash = goal.getFlash().has_value();
       entry.aim.spansStack = goal.getStack().has_value();
     }
-    if (failed(countCallers()) || failed(searchAll(searchForBudgets)))
+    if (failed(countCallers()) || failed(searchAll(searchForBudgets)) ||
+        failed(searchUntilWithin(goal.getStack().value_or(~0U))))
       return failure();
     // The room is one that every stack budget can keep, or a larger budget might have to meet it.
     int64_t flash = std::max(room() - callerFlash,

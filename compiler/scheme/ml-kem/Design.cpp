@@ -47,6 +47,11 @@ Names encrypting(const Names &more) {
   return with(sampling({"intt", "kem_compress_u", "kem_compress_v"}), more);
 }
 
+/// Adds a product to a polynomial. Where those are packed, the kernel of the streams does it.
+const char *accumulator(const Spec &spec) {
+  return spec.layout == Layout::Packed ? "kem_mul_add_packed" : "kem_mul_packed_add";
+}
+
 /// `frames` is the most that a supported compiler adds at any level, with return addresses of three
 /// bytes. The tests hold it.
 PublicFunction function(const char *name, Names kernels, unsigned memory, unsigned frames,
@@ -125,7 +130,7 @@ PublicFunction Design::pinnedInMemory() const {
   for (unsigned row = 0; hasRowKernels && row <= set.k; ++row)
     kernels.push_back("kem_row" + std::to_string(row));
   if (!hasRowKernels)
-    kernels.emplace_back("kem_mul_packed_add");
+    kernels.emplace_back(accumulator(*spec));
   if (cachedWhenPinned < set.k)
     kernels.emplace_back("kem_mul");
   return function("encaps_pinned", kernels, encryptionBytes(*spec, cachedWhenPinned),
@@ -147,7 +152,7 @@ PublicFunction Design::pinnedStream() const {
 
 std::vector<PublicFunction> Design::functions() const {
   const Names decrypting{"kem_decompress_u", "kem_decode"};
-  const Names inMemory{"kem_pack", "kem_mul_packed_add"};
+  const Names inMemory{"kem_pack", accumulator(*spec)};
   const Names inStreams{"kem_pack", "kem_mul_add_packed"};
   const Names memoryEncryption = encrypting(with(inMemory, {"kem_unpack_block"}));
   const Names streamEncryption = encrypting(with(inStreams, {"kem_unpack_block", "kem_unpack"}));
@@ -189,8 +194,9 @@ unsigned Design::runtimeFlashBytes() const {
     std::vector<llvm::StringRef> users;
   };
   const unsigned sampler = pinsAll() ? 0 : 500;
+  const unsigned widerNoise = set.eta1 == kEta2 ? 0 : 150;
   const std::vector<Part> parts{
-      {kKeccakFlashBytes + 700,
+      {kKeccakFlashBytes + 550 + widerNoise,
        {"keypair", "encaps", "decaps", "keypair_stream", "encaps_stream", "decaps_stream",
         "encaps_pinned", "encaps_pinned_stream"}},
       {700, {"keypair", "encaps", "decaps"}},
@@ -201,8 +207,8 @@ unsigned Design::runtimeFlashBytes() const {
       {800, {"keypair_stream", "encaps_stream", "decaps_stream"}},
       {800, {"encaps_stream", "decaps_stream"}},
       {600, {"keypair_stream"}},
-      {500, {"encaps_stream"}},
-      {1100, {"decaps_stream"}},
+      {380, {"encaps_stream"}},
+      {1220, {"decaps_stream"}},
       {PinnedKey::tableBytes(tablePolys()), {"encaps_pinned", "encaps_pinned_stream"}},
       {1200 + sampler, {"encaps_pinned"}},
       {1400 + sampler, {"encaps_pinned_stream"}}};

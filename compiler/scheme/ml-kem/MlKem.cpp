@@ -119,23 +119,25 @@ std::string giveWay(const Design &design, SchemePlan &plan) {
 
 Replacements placeholders(const Design &design) {
   const ParameterSet &set = design.set;
-  const std::map<std::string, unsigned> numbers{{"@LEVEL@", set.level()},
-                                                {"@K@", set.k},
-                                                {"@ETA1@", set.eta1},
-                                                {"@ETA2@", kEta2},
-                                                {"@DU@", set.du},
-                                                {"@DV@", set.dv},
-                                                {"@CACHED@", set.cachedPolys},
-                                                {"@CACHED_PINNED@", design.cachedWhenPinned},
-                                                {"@KEPT@", design.keptInStreams},
-                                                {"@KEPT_PINNED@", design.keptWhenPinned},
-                                                {"@ENTRIES@", design.pinnedEntries},
-                                                {"@HAS_ROWS@", design.hasRowKernels},
-                                                {"@BLOCK@", kBlockValues},
-                                                {"@PIECE@", kPieceValues},
-                                                {"@PK@", set.publicKeyBytes()},
-                                                {"@SK@", set.secretKeyBytes()},
-                                                {"@CT@", set.ciphertextBytes()}};
+  const std::map<std::string, unsigned> numbers{
+      {"@LEVEL@", set.level()},
+      {"@K@", set.k},
+      {"@ETA1@", set.eta1},
+      {"@ETA2@", kEta2},
+      {"@DU@", set.du},
+      {"@DV@", set.dv},
+      {"@CACHED@", set.cachedPolys},
+      {"@CACHED_PINNED@", design.cachedWhenPinned},
+      {"@KEPT@", design.keptInStreams},
+      {"@KEPT_PINNED@", design.keptWhenPinned},
+      {"@ENTRIES@", design.pinnedEntries},
+      {"@HAS_ROWS@", design.hasRowKernels},
+      {"@IS_PACKED@", design.spec->layout == Layout::Packed},
+      {"@BLOCK@", kBlockValues},
+      {"@PIECE@", kPieceValues},
+      {"@PK@", set.publicKeyBytes()},
+      {"@SK@", set.secretKeyBytes()},
+      {"@CT@", set.ciphertextBytes()}};
   Replacements values;
   for (const auto &[placeholder, number] : numbers)
     values[placeholder] = std::to_string(number);
