@@ -97,7 +97,7 @@ private:
       picks.push_back(bestFor(found, each, q));
     }
     for (const Trial &pick : picks)
-      if (!isBeaten(pick, kPolishLag))
+      if (aim.triesEveryStrategy || !isBeaten(pick, kPolishLag))
         polish(pick.plan);
   }
 
