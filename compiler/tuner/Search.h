@@ -23,7 +23,7 @@ struct Aim {
   bool runsOnce = false;
   /// Also the fastest plan for each depth of the stack.
   bool spansStack = false;
-  /// Under a budget, also the strategies that look too slow to be worth their search.
+  /// For a kernel that is over its stack budget: also the strategies that look too slow to search.
   bool triesEveryStrategy = false;
 };
 

@@ -1,6 +1,7 @@
 """A larger budget is never slower, `auto` is no worse than a name, and a refusal is true."""
 
 import itertools
+import math
 import re
 
 import pytest
@@ -64,3 +65,25 @@ def test_a_refusal_names_the_least_budget_that_builds(spec, budget):
     small = nttc.compile(spec, {"optimize": "size"})
     stack = max(kernel.stack_bytes for kernel in small.kernels.values())
     assert needed <= (small.kernel_flash_bytes if budget == "budget.flash" else stack)
+
+
+@pytest.mark.parametrize(
+    ("spec", "keys"),
+    [
+        ("paper-256", {"budget.stack": 11}),
+        ("paper-256", {"budget.flash": 3950}),
+        ("ml-dsa-ring", {"budget.stack": 19}),
+        ("ml-kem-768", {"budget.flash": 14_986}),
+        ("ml-kem-768", {"budget.stack": 2040}),
+        ("ml-kem-768", {"budget.flash": 16_842, "layout": "packed"}),
+        ("ring-lwe-256", {"budget.flash": 13_108}),
+        ("ring-lwe-256-packed", {"budget.stack": 900}),
+    ],
+    ids=str,
+)
+@pytest.mark.one_in(5)
+def test_the_least_budgets_of_format_version_1_still_build(spec, keys):
+    library = nttc.compile(spec, keys)
+    assert library.kernel_flash_bytes <= keys.get("budget.flash", math.inf)
+    deepest = max(kernel.stack_bytes for kernel in library.kernels.values())
+    assert deepest <= keys.get("budget.stack", math.inf)
