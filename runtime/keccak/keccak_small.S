@@ -289,6 +289,8 @@ shared_function KECCAK_SYMBOL(next_byte)
   .endr
   long_call nttcHook
   long_call KECCAK_SYMBOL(permute)
+  /* This permutation leaves its caller too little of the time between two hooks. */
+  long_call nttcHook
   .irp register, 27, 26, 21, 20
   pop \register
   .endr

@@ -26,7 +26,8 @@ static int keypair_in_frame(uint8_t *pk, uint8_t *sk, const uint8_t *seed) {
   open_job(&job);
   nttc_name_secret_copy(sk + SK_Z, seed + KEM_SEED_BYTES, KEM_SEED_BYTES);
   make_keys(&job, seed, sk + SK_Z);
-  wipe_traces(&job, sizeof job, stack_floor_of(&job));
+  wipe_traces(&job, sizeof job,
+              floor_below(&job, NTTC_NAME_KEYPAIR_STACK_BYTES, stack_floor_of(&job)));
   return 0;
 }
 
@@ -47,7 +48,8 @@ static int encaps_in_frame(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const ui
   const int status = encapsulate(&memory.job, ss, seed);
   if (status != 0)
     nttc_name_secret_wipe(ct, NTTC_NAME_CIPHERTEXTBYTES);
-  wipe_traces(&memory, sizeof memory, stack_floor_of(&memory.job));
+  wipe_traces(&memory, sizeof memory,
+              floor_below(&memory, NTTC_NAME_ENCAPS_STACK_BYTES, stack_floor_of(&memory.job)));
   return status;
 }
 
@@ -73,7 +75,8 @@ static int decaps_in_frame(uint8_t *ss, const uint8_t *ct, const uint8_t *sk) {
   job->io.second.expected = ct;
   const int status = decapsulate(job, memory.secret);
   nttc_name_secret_copy(ss, memory.secret, KEM_SECRET_BYTES);
-  wipe_traces(&memory, sizeof memory, stack_floor_of(job));
+  wipe_traces(&memory, sizeof memory,
+              floor_below(&memory, NTTC_NAME_DECAPS_STACK_BYTES, stack_floor_of(job)));
   return status;
 }
 

@@ -13,6 +13,7 @@
 #include "nttc_name_kem_scheme.h"
 #include "nttc_name_stack.h"
 
+#if KEM_MAKES_KEYS || KEM_DECAPSULATES
 typedef struct {
   kem_job job;
   kem_digest digest;
@@ -28,6 +29,7 @@ MERGEABLE(lower_floor) uint16_t lower_floor(const job_with_digest *memory) {
   const uint16_t first = stack_floor_of(&memory->job), second = memory->digest.sponge.stack_floor;
   return first < second ? first : second;
 }
+#endif
 
 #if KEM_MAKES_KEYS
 SEPARATE(keypair_stream_in_frame)
@@ -40,7 +42,8 @@ static int keypair_stream_in_frame(nttc_name_writer *pk, nttc_name_writer *sk, v
   nttc_name_keccak_start(&memory.digest.sponge, SHA3_256_RATE);
   nttc_name_secret_copy(memory.digest.saved, seed + KEM_SEED_BYTES, KEM_SEED_BYTES);
   const int status = make_keys(&memory.job, seed, memory.digest.saved);
-  wipe_traces(&memory, sizeof memory, lower_floor(&memory));
+  wipe_traces(&memory, sizeof memory,
+              floor_below(&memory, NTTC_NAME_KEYPAIR_STREAM_STACK_BYTES, lower_floor(&memory)));
   return status;
 }
 
@@ -63,7 +66,8 @@ static int encaps_stream_in_frame(nttc_name_writer *ct, uint8_t *ss, nttc_name_r
   job.io.first.key = pk;
   job.io.second.output = ct;
   const int status = encapsulate(&job, ss, seed);
-  wipe_traces(&job, sizeof job, stack_floor_of(&job));
+  wipe_traces(&job, sizeof job,
+              floor_below(&job, NTTC_NAME_ENCAPS_STREAM_STACK_BYTES, stack_floor_of(&job)));
   return status;
 }
 
@@ -85,7 +89,8 @@ static int decaps_stream_in_frame(uint8_t *ss, nttc_name_reader *ct, nttc_name_r
   memory.job.io.first.key = sk;
   memory.job.io.second.ciphertext = ct;
   const int status = decapsulate(&memory.job, ss);
-  wipe_traces(&memory, sizeof memory, lower_floor(&memory));
+  wipe_traces(&memory, sizeof memory,
+              floor_below(&memory, NTTC_NAME_DECAPS_STREAM_STACK_BYTES, lower_floor(&memory)));
   return status;
 }
 

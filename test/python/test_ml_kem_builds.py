@@ -1,5 +1,6 @@
 """ML-KEM under each key of a spec and each compiler, under `nttc check`, and on an Uno."""
 
+import functools
 import random
 
 import pytest
@@ -70,6 +71,27 @@ def test_a_stack_budget_counts_the_runtime():
     assert max(library.facts["stack_bytes"].values()) <= 2041
     with pytest.raises(nttc.SpecError, match="stack"):
         compile_kem(768, **{"budget.stack": 1900})
+
+
+@functools.cache
+def short_of_flash():
+    """The least budget that format version 1 allowed these keys."""
+    return compile_kem(768, reduction="barrett", **{"budget.flash": 14_840})
+
+
+def test_a_library_that_is_short_of_flash_takes_the_small_sponge():
+    library = short_of_flash()
+    assert "Keccak is the compact one" in library.notes[0]
+    assert nttc.check(library, trials=1).failures == []
+    functions = [f"kem_{name}" for name in library.functions]
+    assert library.link().flash_of(*functions) <= 14_840
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("compiler", ["avr-gcc", "clang"])
+@pytest.mark.parametrize("optimisation", ["-O0", "-O1", "-O3"])
+def test_no_compiler_leaves_a_secret_beside_the_small_sponge(compiler, optimisation):
+    exchange(load(short_of_flash(), (optimisation, *STRICT), compiler), 768, random.Random(0))
 
 
 def test_functions_that_are_not_called_take_no_flash():

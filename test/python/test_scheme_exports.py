@@ -2,14 +2,13 @@
 
 import binascii
 import itertools
-import os
 import random
 
 import pytest
 
 from ml_kem_devices import KYBER_PY, compile_kem, compile_pinned
 from nttc.simulator import Buffer
-from projects import FIRMWARE
+from projects import FIRMWARE, LONG
 from ring_lwe_device import Device, compile_scheme
 
 STRICT = ("-Os", "-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror")
@@ -19,7 +18,7 @@ LWE = ("keypair", "encrypt", "decrypt")
 
 
 def choices(functions):
-    sizes = sorted({1, 2, len(functions)}) if os.environ.get("NTTC_LONG") else [1]
+    sizes = sorted({1, 2, len(functions)}) if LONG else [1]
     return [choice for size in sizes for choice in itertools.combinations(functions, size)]
 
 
@@ -27,6 +26,9 @@ def assert_holds_only(library, firmware, exports, functions):
     prefix = f"{library.name}_"
     assert tuple(name for name in functions if prefix + name in firmware.symbols) == exports
     everything = firmware.flash_of(*(prefix + name for name in [*library.kernels, *exports]))
+    # clang also warns of an inline function that these exports leave unused.
+    if LONG:
+        library.link(flags=STRICT, compiler="clang")
     return library.facts["runtime_flash_bytes"] - (everything - library.kernel_flash_bytes)
 
 

@@ -105,6 +105,8 @@ std::optional<Design> Design::leaner(unsigned missingBytes) const {
   } else if (pinnedEntries != 0 && tablePolys() != 0) {
     next.pinnedEntries -= std::min(pinnedEntries, llvm::divideCeil(missingBytes, 2 * kRing.n));
     next.keptWhenPinned = keptInStreams;
+  } else if (!pinsKey && !hasSmallSponge) {
+    next.hasSmallSponge = true;
   } else {
     return std::nullopt;
   }
@@ -196,7 +198,7 @@ unsigned Design::runtimeFlashBytes() const {
   const unsigned sampler = pinsAll() ? 0 : 500;
   const unsigned widerNoise = set.eta1 == kEta2 ? 0 : 150;
   const std::vector<Part> parts{
-      {kKeccakFlashBytes + 550 + widerNoise,
+      {(hasSmallSponge ? kSmallKeccakFlashBytes : kKeccakFlashBytes) + 550 + widerNoise,
        {"keypair", "encaps", "decaps", "keypair_stream", "encaps_stream", "decaps_stream",
         "encaps_pinned", "encaps_pinned_stream"}},
       {700, {"keypair", "encaps", "decaps"}},
@@ -206,7 +208,7 @@ unsigned Design::runtimeFlashBytes() const {
       {800, {"decaps"}},
       {800, {"keypair_stream", "encaps_stream", "decaps_stream"}},
       {800, {"encaps_stream", "decaps_stream"}},
-      {600, {"keypair_stream"}},
+      {700, {"keypair_stream"}},
       {380, {"encaps_stream"}},
       {1220, {"decaps_stream"}},
       {PinnedKey::tableBytes(tablePolys()), {"encaps_pinned", "encaps_pinned_stream"}},

@@ -34,6 +34,7 @@ struct Design {
   unsigned keptWhenPinned = 0;
   unsigned pinnedEntries = 0;
   bool hasRowKernels = false;
+  bool hasSmallSponge = false;
 
 private:
   [[nodiscard]] bool has(llvm::StringRef function) const;

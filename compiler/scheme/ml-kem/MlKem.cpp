@@ -132,6 +132,7 @@ Replacements placeholders(const Design &design) {
       {"@KEPT_PINNED@", design.keptWhenPinned},
       {"@ENTRIES@", design.pinnedEntries},
       {"@HAS_ROWS@", design.hasRowKernels},
+      {"@SMALL_SPONGE@", design.hasSmallSponge},
       {"@IS_PACKED@", design.spec->layout == Layout::Packed},
       {"@BLOCK@", kBlockValues},
       {"@PIECE@", kPieceValues},
@@ -172,7 +173,7 @@ void addSources(const Design &design, const Replacements &values, SchemePlan &pl
   addFor({"encaps_pinned"}, {"_pinned.c", "_pinned.h", "_io_memory.h", "_hold_transforms.h"});
   addFor({"encaps_pinned_stream"},
          {"_pinned_stream.c", "_pinned.h", "_io_streams.h", "_hold_packed.h", "_hold_noise.h"});
-  addKeccak(spec, plan);
+  (design.hasSmallSponge ? addSmallKeccak : addKeccak)(spec, plan);
   addStackGuard(spec, plan);
   plan.declarations = runtimeFile(spec, "ml-kem/declarations.h.in", values);
   plan.generatedFiles["src/nttc_name_kem_parameters.h"] =
@@ -274,6 +275,9 @@ llvm::Expected<SchemePlan> MlKem::planDesign(const Design &design) const {
   addSources(design, values, plan);
   if (key)
     addKey(design, *key, plan);
+  if (design.hasSmallSponge)
+    plan.notes.emplace_back(
+        "to fit the flash, Keccak is the compact one, and ML-KEM takes about twice the cycles");
   addFacts(set, plan);
   return plan;
 }
