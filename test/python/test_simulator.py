@@ -109,6 +109,7 @@ def test_measures_the_stack_and_what_is_left_on_it(from_c):
         ("in r30, 0x3d $ in r31, 0x3e $ st Z, r1", "outside the arguments"),
         ("in r18, 0x3e $ out 0x3e, r18", "while interrupts are enabled"),
         ("1: push r1 $ rjmp 1b", "the stack outgrows"),
+        ("cli $ ldi r18, 0xf0 $ out 0x3e, r18 $ out 0x3d, r18 $ nop", "the stack outgrows"),
         ("1: rjmp 1b", "no return within"),
         ("pop r0 $ pop r0 $ pop r0 $ nop", "the caller's frame"),
         ("inc r1", "r1 is not zero"),

@@ -8,6 +8,7 @@ namespace nttc::sim {
 namespace {
 
 constexpr uint64_t kCyclesBetweenPolls = 1 << 20;
+constexpr unsigned kLargestRise = 255;
 
 class Call {
 public:
@@ -128,12 +129,15 @@ private:
   }
 
   void guardStack() {
-    if (core.stackPointer() > request.stackTop)
+    // A frame that is larger than all of RAM takes the pointer below zero, and so far above the
+    // top.
+    const bool hasWrapped = core.stackPointer() > request.stackTop + kLargestRise;
+    if (core.stackPointer() > request.stackTop && !hasWrapped)
       throw Fault("the stack pointer rises into the caller's frame");
-    if (core.stackPointer() >= lowestStackPointer)
+    if (core.stackPointer() >= lowestStackPointer && !hasWrapped)
       return;
     lowestStackPointer = core.stackPointer();
-    if (lowestStackPointer + 1 < request.stackLimit)
+    if (hasWrapped || lowestStackPointer + 1 < request.stackLimit)
       throw StackOverflow("the stack outgrows the " +
                           std::to_string(request.stackTop + 1 - request.stackLimit) +
                           " bytes that are left for it");
