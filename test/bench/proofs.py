@@ -4,6 +4,7 @@ import resource
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import nttc
@@ -44,11 +45,22 @@ def row(spec: str, *overrides: str) -> list[Cell]:
     )
     proofs = max(proven - unproven, 0)
     name = " ".join([spec, *overrides]).replace(" root=", "")
+    start = time.monotonic()
     whole = milliseconds(*NTTC, "prove", *arguments)
-    return [name, len(library.kernels), build, proofs, f"{proofs / (build - proofs):.0%}", whole]
+    elapsed = round(1000 * (time.monotonic() - start))
+    added = f"{proofs / (build - proofs):.0%}"
+    return [name, len(library.kernels), build, proofs, added, whole, elapsed]
 
 
 def table() -> tuple[list[str], list[list[Cell]]]:
-    header = ["spec", "kernels", "`build` (ms)", "of which proofs", "added", "`prove` (ms)"]
+    header = [
+        "spec",
+        "kernels",
+        "`build` (ms)",
+        "of which proofs",
+        "added",
+        "`prove` (ms)",
+        "elapsed",
+    ]
     rows = [row(spec) for spec in nttc.bundled_specs()]
     return header, rows + [row("paper-512", "root=", "q=40961", *keys) for keys in LONG_RINGS]
