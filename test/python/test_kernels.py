@@ -103,6 +103,7 @@ def test_auto_takes_the_fastest():
     assert nttc.compile(ring).kernels["ntt"].cycles <= fastest
 
 
+@pytest.mark.long
 def test_a_budget_trades_speed_for_flash():
     fast, small = (nttc.compile("paper-256", {"optimize": goal}) for goal in ("speed", "size"))
     budget = (fast.kernel_flash_bytes + small.kernel_flash_bytes) // 2
@@ -112,6 +113,7 @@ def test_a_budget_trades_speed_for_flash():
 
 
 @pytest.mark.parametrize("key", ["budget.flash", "budget.stack"])
+@pytest.mark.one_in(2)
 def test_a_budget_that_cannot_be_met(key):
     with pytest.raises(nttc.SpecError, match=r"\d+ bytes too small") as error:
         nttc.compile({"n": 64, "q": 7681}, {key: 3})

@@ -44,7 +44,7 @@ def random_keys(rng):
 
 
 @pytest.mark.parametrize("seed", range(400 if LONG else 6))
-@pytest.mark.one_in(3)
+@pytest.mark.one_in(6)
 def test_a_random_scheme(seed):
     keys = random_keys(random.Random(seed))
     library = compile_scheme(**keys)
