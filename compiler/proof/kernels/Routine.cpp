@@ -14,7 +14,7 @@ using Kind = Program::Step::Kind;
 /// Of each value of a program.
 using Bounds = std::vector<Range>;
 
-Bounds estimated(const Program &program, const std::vector<Range> &inputs) {
+Bounds estimated(const Program &program, std::vector<Range> inputs) {
   Bounds bounds;
   for (Quantity &value : Estimator({std::move(inputs), {}}).run(program))
     bounds.push_back(std::move(value.range));
