@@ -83,7 +83,7 @@ def test_figures(row):
     [
         (BOTH[1:], 13_000),
         pytest.param(BOTH[:1], 13_000, marks=pytest.mark.long),
-        pytest.param(BOTH, 17_000, marks=pytest.mark.long),
+        pytest.param(BOTH, 16_000, marks=pytest.mark.long),
     ],
 )
 def test_what_fits_the_budget_is_pinned(exports, budget):
