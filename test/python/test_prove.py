@@ -89,6 +89,15 @@ def test_firmware(tmp_path, tables, flags):
     assert_all_proven(nttc.prove(library, build(tmp_path, library, *flags)))
 
 
+@pytest.mark.long
+def test_a_frame_of_more_than_32_kb():
+    function = "(a: coeff, b: coeff, c: coeff) -> (a * b + c) * (a + c * b) + (a + b) * (a - c)"
+    keys = {"n": 4096, "q": 786433, "optimize": "size", "reduction": "split", "exports": ["f"]}
+    library = nttc.compile(SPEC | keys | {"mcu": "atmega1284p", "functions": {"f": function}})
+    assert library.kernels["f"].stack_bytes > 1 << 15
+    assert_all_proven(nttc.prove(library))
+
+
 def test_firmware_from_clang(tmp_path):
     # clang drops what nothing calls, so this asks for every kernel.
     kept = [f"-Wl,--undefined=ring_{name}" for name in generate().kernels]

@@ -45,7 +45,11 @@ private:
   llvm::Expected<Cell> locate(Pair address);
   llvm::Error resizeStack(size_t bytes);
   /// How many bytes lie above this one on the stack. Negative in the caller's frame.
-  static int depthOf(Place place) { return -static_cast<int16_t>(place.offset); }
+  [[nodiscard]] int depthOf(Place place) const {
+    // Addresses wrap, so a frame of 32 KB or more would otherwise seem to lie above the top.
+    const auto below = static_cast<uint16_t>(-place.offset);
+    return below <= stackBytes ? below : -static_cast<int16_t>(place.offset);
+  }
 
   const Call &call;
   Terms &terms;
