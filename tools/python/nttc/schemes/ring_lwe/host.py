@@ -130,11 +130,11 @@ class RingLwe:
         checked spec, that includes one that was cut to the length of a plain one.
         """
         values = self._unmask(ciphertext, secret_key)
-        word = checked.correct(self._word_in(values))
         if len(ciphertext) != self.lattice_bytes:
+            word = checked.correct(self._word_in(values))
             return checked.Cipher(word).unseal(ciphertext[self.lattice_bytes :])
         # With redundancy, plain messages repeat as checked words do, and stored ones must open.
-        if self.is_checked and self._redundancy == 1 and self._carries(values, word):
+        if self.is_checked and self._redundancy == 1 and self._carries_word(values):
             raise checked.DecryptionError(
                 f"the ciphertext is a checked one without its last "
                 f"{self._checked_bytes - self.lattice_bytes} bytes; if you know that it is plain, "
@@ -142,8 +142,9 @@ class RingLwe:
             )
         return self._decode(values, self._redundancy)
 
-    def _carries(self, values: Sequence[int], word: bytes) -> bool:
+    def _carries_word(self, values: Sequence[int]) -> bool:
         """Whether `values` are noise on a random word of the code, as those of few messages are."""
+        word = checked.correct(self._word_in(values))
         if len(set(word)) < len(word) / 2:
             return False
         q, bits = self._q, 8 * len(word)
