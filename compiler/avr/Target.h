@@ -1,7 +1,7 @@
 // The part that a module is lowered for.
 #pragma once
 
-#include "compiler/target/Device.h"
+#include "compiler/avr/Device.h"
 #include "dialects/Attributes.h"
 #include "dialects/avr/Avr.h"
 
@@ -28,7 +28,7 @@ struct Target {
 inline Target targetOf(mlir::Operation *op) {
   auto module = mlir::isa<mlir::ModuleOp>(op) ? op : op->getParentOfType<mlir::ModuleOp>();
   auto part = module->getAttrOfType<mlir::StringAttr>(kMcuAttr);
-  const Device *device = findDevice(part ? part.getValue() : "atmega1284p");
+  const Device *device = findDevice(part ? part.getValue() : kDefaultPart);
   return {device, module->hasAttr(kFarAttr) && device && device->hasElpm};
 }
 

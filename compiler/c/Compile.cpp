@@ -15,9 +15,6 @@ using namespace mlir;
 namespace nttc::c {
 namespace {
 
-/// The default of `mcu`.
-constexpr llvm::StringLiteral kRoomyPart = "atmega1284p";
-
 /// The symbols of the exported functions that leave more than residues.
 std::vector<std::string> symbolsAsOnAvr(const Spec &spec) {
   std::vector<std::string> symbols;
@@ -30,7 +27,7 @@ std::vector<std::string> symbolsAsOnAvr(const Spec &spec) {
 }
 
 Spec withoutLimits(Spec spec) {
-  spec.device = *findDevice(kRoomyPart);
+  spec.part = lowering::avrTarget().defaultPart();
   spec.optimizeSize = false;
   spec.flashBudget = spec.stackBudget = std::nullopt;
   return spec;
@@ -73,7 +70,7 @@ class Compiler {
 public:
   Compiler(Spec given, const KernelRequest &request, const Signatures &signatures)
       : spec(std::move(given)), signatures(signatures), limits(defaultLimits(spec, request)),
-        compilation(spec, request, limits, spec.hasFarTables()) {}
+        compilation(spec, request) {}
 
   /// Null after a failure.
   Draft *draft(const Method &method) { return compilation.draft(0, method); }

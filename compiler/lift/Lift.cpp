@@ -77,7 +77,7 @@ struct Maker {
 
 class Lifter {
 public:
-  Lifter(ModuleOp module, lowering::Part part, bool keepsTransforms)
+  Lifter(ModuleOp module, Part part, bool keepsTransforms)
       : module(module), part(part), keepsTransforms(keepsTransforms),
         listed(module->getAttrOfType<DenseI64ArrayAttr>(ntt::kLiftAttr)),
         search(module, listed ? listed.asArrayRef() : ArrayRef<int64_t>()) {}
@@ -501,7 +501,7 @@ private:
   }
 
   ModuleOp module;
-  lowering::Part part;
+  Part part;
   bool keepsTransforms;
   DenseI64ArrayAttr listed;
   BasisSearch search;
@@ -512,7 +512,7 @@ private:
 } // namespace
 
 LogicalResult liftProducts(ModuleOp module, bool keepsTransforms) {
-  std::optional<lowering::Part> part = lowering::targetOf(module).partOf(module);
+  std::optional<Part> part = lowering::targetOf(module).partOf(module);
   if (!part)
     return module.emitError("no such part");
   return Lifter(module, *part, keepsTransforms).run();

@@ -3,9 +3,9 @@
 #include "compiler/avr/Rampz.h"
 #include "compiler/avr/Wipe.h"
 #include "compiler/isel/Select.h"
-#include "compiler/lowering/AnyRam.h"
 #include "compiler/lowering/Target.h"
 #include "compiler/math/Primes.h"
+#include "compiler/spec/Spec.h"
 
 using namespace mlir;
 
@@ -139,20 +139,44 @@ constexpr Estimates kEstimates{.prices = {.addition = 1,
                                .longReductionCycles = 9,
                                .shortReductionCycles = 2};
 
+/// `lpm` reaches 64 KB, of which the vectors and the application's own tables need some.
+constexpr size_t kNearTableBytes = 60000;
+
 class AvrTarget final : public Target {
 public:
   [[nodiscard]] ArrayRef<Step> selectionSteps() const override { return kSelectionSteps; }
   [[nodiscard]] ArrayRef<Step> backendSteps() const override { return kBackendSteps; }
+
+  void configure(ModuleOp module, const Spec &spec, ArrayRef<Attribute> wiping) const override {
+    Builder builder(module);
+    module->setAttr(avr::kWipeAttr, builder.getArrayAttr(wiping));
+    module->setAttr(avr::kMcuAttr, builder.getStringAttr(spec.part.name));
+    // Near tables would push the application's own PROGMEM out of the 64 KB that `lpm` reaches.
+    if (avr::targetOf(module).device->hasElpm && spec.tables != Tables::Near)
+      module->setAttr(avr::kFarAttr, builder.getUnitAttr());
+  }
+
+  void setRoomy(ModuleOp module, const Spec &spec, bool isRoomy) const override {
+    if (!isRoomy)
+      module->setAttr(avr::kShortWipesAttr, UnitAttr::get(module.getContext()));
+    // Far tables are asked for by name where the room is a boot section's.
+    else if (avr::targetOf(module).far && spec.tables == Tables::Auto)
+      module->setAttr(avr::kPadLookupsAttr, UnitAttr::get(module.getContext()));
+  }
+
   [[nodiscard]] const Estimates &estimates() const override { return kEstimates; }
+  [[nodiscard]] Part defaultPart() const override {
+    return avr::findDevice(avr::kDefaultPart)->part();
+  }
 
   [[nodiscard]] std::optional<Part> partOf(ModuleOp module) const override {
-    const Device *device = avr::targetOf(module).device;
+    const avr::Device *device = avr::targetOf(module).device;
     if (!device)
       return std::nullopt;
+    Part part = device->part();
     if (module->hasAttr(kAnyRamAttr))
-      return Part{device->name, device->ramBytes, std::numeric_limits<unsigned>::max()};
-    return Part{device->name, device->ramBytes,
-                std::ranges::max(allDevices(), {}, &Device::ramBytes).ramBytes};
+      part.mostRamBytes = std::numeric_limits<unsigned>::max();
+    return part;
   }
 
   [[nodiscard]] std::string settingsOf(func::FuncOp function) const override {
@@ -176,6 +200,18 @@ public:
     auto bytes = table.getBytes();
     return Table{{reinterpret_cast<const uint8_t *>(bytes.data()), bytes.size()},
                  table.getPageAligned()};
+  }
+
+  [[nodiscard]] Listing list(ModuleOp module) const override {
+    const avr::Target target = avr::targetOf(module);
+    size_t tableBytes = 0;
+    for (auto table : module.getOps<avr::TableOp>())
+      tableBytes += table.getBytes().size();
+    return {.assembly = avr::emitAssembly(module),
+            .flashBytes = avr::flashBytes(module),
+            .hasFarTables = target.far,
+            .needsFarTables =
+                tableBytes > kNearTableBytes && target.device->hasElpm && !target.far};
   }
 };
 

@@ -1,10 +1,18 @@
-// All that the tuner, lifting and the ntt passes know of a machine.
+// All that the chooser, the tuner, lifting and the ntt passes know of a machine.
 #pragma once
 
 #include "compiler/lowering/Steps.h"
+#include "compiler/target/Part.h"
 #include "compiler/target/Report.h"
 
+namespace nttc {
+struct Spec;
+} // namespace nttc
+
 namespace nttc::lowering {
+
+/// On a module that will not run on its part: no product is refused for the RAM that it takes.
+constexpr llvm::StringLiteral kAnyRamAttr = "nttc.any_ram";
 
 /// What the searches assume before they have compiled anything. Every choice is then counted.
 struct Estimates {
@@ -41,19 +49,20 @@ struct Estimates {
   int64_t shortReductionCycles;
 };
 
-/// The part that a module is compiled for.
-struct Part {
-  llvm::StringRef name;
-  unsigned ramBytes = 0;
-  /// Of the target's largest part.
-  unsigned mostRamBytes = 0;
-};
-
 /// Constants in flash. Equal tables of a module become one.
 struct Table {
   llvm::ArrayRef<uint8_t> bytes;
   /// Whether it belongs to a strategy, and not to a sweep.
   bool isLookup = false;
+};
+
+/// The code of a lowered module.
+struct Listing {
+  std::string assembly;
+  unsigned flashBytes = 0;
+  bool hasFarTables = false;
+  /// Whether its tables are near, and too large for that.
+  bool needsFarTables = false;
 };
 
 class Target {
@@ -64,7 +73,14 @@ public:
   [[nodiscard]] virtual llvm::ArrayRef<Step> selectionSteps() const = 0;
   [[nodiscard]] virtual llvm::ArrayRef<Step> backendSteps() const = 0;
 
+  /// Tells those steps the spec's part and tables, and the names of the functions that wipe.
+  virtual void configure(mlir::ModuleOp module, const Spec &spec,
+                         llvm::ArrayRef<mlir::Attribute> wiping) const = 0;
+  /// Tells them whether flash is plentiful, so that they may unroll and pad to save a few cycles.
+  virtual void setRoomy(mlir::ModuleOp module, const Spec &spec, bool isRoomy) const = 0;
+
   [[nodiscard]] virtual const Estimates &estimates() const = 0;
+  [[nodiscard]] virtual Part defaultPart() const = 0;
   /// Nothing if the module names a part that does not exist.
   [[nodiscard]] virtual std::optional<Part> partOf(mlir::ModuleOp module) const = 0;
   /// What tells a function's code from that of another with its text, in one compilation.
@@ -75,6 +91,7 @@ public:
   /// Of one lowered function or table.
   [[nodiscard]] virtual unsigned flashOf(mlir::Operation *symbol) const = 0;
   [[nodiscard]] virtual std::optional<Table> asTable(mlir::Operation *symbol) const = 0;
+  [[nodiscard]] virtual Listing list(mlir::ModuleOp module) const = 0;
 };
 
 const Target &avrTarget();

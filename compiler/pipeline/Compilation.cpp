@@ -1,12 +1,10 @@
 #include "compiler/pipeline/Compilation.h"
 
-#include "compiler/avr/Passes.h"
-#include "compiler/avr/Rampz.h"
-#include "compiler/avr/Wipe.h"
-#include "compiler/lowering/AnyRam.h"
+#include "compiler/lowering/Target.h"
 #include "compiler/ntt/Import.h"
 #include "compiler/pipeline/CompilerFault.h"
 #include "compiler/pipeline/Passes.h"
+#include "dialects/Attributes.h"
 
 #include "mlir/IR/Verifier.h"
 #include "llvm/Support/Process.h"
@@ -27,9 +25,8 @@ std::string print(ModuleOp module) {
 
 } // namespace
 
-Compilation::Compilation(const Spec &spec, ArrayRef<KernelRequest> variants, tuner::Limits defaults,
-                         bool hasFarTables)
-    : spec(spec), variants(variants), defaults(defaults), hasFarTables(hasFarTables) {
+Compilation::Compilation(const Spec &spec, ArrayRef<KernelRequest> variants)
+    : spec(spec), variants(variants), defaults(defaultLimits(spec, variants.front())) {
   DialectRegistry registry;
   registerDialects(registry);
   context.appendDialectRegistry(registry);
@@ -105,7 +102,6 @@ void Compilation::setGoal(ModuleOp module, bool isSmall) {
 
 OwningOpRef<ModuleOp> Compilation::import(const KernelRequest &request) {
   OwningOpRef<ModuleOp> module = ntt::importSpec(&context, spec, request.schemeFunctions);
-  Builder builder(&context);
   SmallVector<Attribute> wiping;
   for (auto function : llvm::make_early_inc_range(module->getOps<func::FuncOp>())) {
     const std::string name = bareName(function);
@@ -117,12 +113,9 @@ OwningOpRef<ModuleOp> Compilation::import(const KernelRequest &request) {
              std::ranges::count(request.schemeFunctions, name, &Function::name) == 0)
       wiping.push_back(function.getSymNameAttr());
   }
-  (*module)->setAttr(avr::kWipeAttr, builder.getArrayAttr(wiping));
-  (*module)->setAttr(avr::kMcuAttr, builder.getStringAttr(spec.device.name));
+  lowering::targetOf(*module).configure(*module, spec, wiping);
   if (hasAnyRam)
-    (*module)->setAttr(lowering::kAnyRamAttr, builder.getUnitAttr());
-  if (hasFarTables)
-    (*module)->setAttr(avr::kFarAttr, builder.getUnitAttr());
+    (*module)->setAttr(lowering::kAnyRamAttr, UnitAttr::get(&context));
   return module;
 }
 
@@ -143,11 +136,7 @@ Draft *Compilation::draft(size_t variant, const Method &method) {
   if (!isNew || isFatal)
     return known->second;
   OwningOpRef<ModuleOp> module = lift(variants[variant], method);
-  if (!method.isRoomy)
-    (*module)->setAttr(avr::kShortWipesAttr, UnitAttr::get(&context));
-  // Far tables are asked for by name where the room is a boot section's.
-  else if (hasFarTables && spec.tables == Tables::Auto)
-    (*module)->setAttr(avr::kPadLookupsAttr, UnitAttr::get(&context));
+  lowering::targetOf(*module).setRoomy(*module, spec, method.isRoomy);
   if (!runPasses(*module, [&](OpPassManager &passes) { addFusion(passes, method.cut, benches); }))
     return nullptr;
   setGoal(*module, spec.optimizeSize);
@@ -271,17 +260,17 @@ std::optional<Outcome> Compilation::build(size_t variant, Draft &draft,
 
 Outcome Compilation::summarise(size_t variant, ModuleOp module, Kernels kernels) const {
   const tuner::Runtime runtime = runtimeOf(variant, module);
-  Outcome outcome{.cost = runtime.cost};
-  kernels.assembly = avr::emitAssembly(module);
-  kernels.flashBytes = avr::flashBytes(module);
-  kernels.usesElpm = avr::targetOf(module).far;
-  for (auto table : module.getOps<avr::TableOp>())
-    outcome.tableBytes += table.getBytes().size();
+  const lowering::Target &target = lowering::targetOf(module);
+  lowering::Listing listing = target.list(module);
+  Outcome outcome{.cost = runtime.cost, .needsFarTables = listing.needsFarTables};
+  kernels.assembly = std::move(listing.assembly);
+  kernels.flashBytes = listing.flashBytes;
+  kernels.hasFarTables = listing.hasFarTables;
   for (auto function : module.getOps<func::FuncOp>()) {
     if (!function.isPublic())
       continue;
     KernelReport &report =
-        kernels.reports.emplace_back(withProvenFacts(avr::measure(function), function));
+        kernels.reports.emplace_back(withProvenFacts(target.measure(function), function));
     if (report.name == "ntt")
       report.multiplicationCycles = tuner::countMultiplication(function);
     const std::string symbol = function.getName().str();

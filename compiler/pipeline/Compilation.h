@@ -34,15 +34,14 @@ struct Outcome {
   Kernels kernels;
   /// With the runtime's.
   tuner::Cost cost;
-  size_t tableBytes = 0;
+  bool needsFarTables = false;
 };
 
 /// A step that fails gives nothing. If only the registers were too few, other methods may still
 /// work. After any other failure all steps fail.
 class Compilation {
 public:
-  Compilation(const Spec &spec, llvm::ArrayRef<KernelRequest> variants, tuner::Limits defaults,
-              bool hasFarTables);
+  Compilation(const Spec &spec, llvm::ArrayRef<KernelRequest> variants);
 
   /// Methods that give the same kernels give the same draft.
   Draft *draft(size_t variant, const Method &method);
@@ -94,7 +93,6 @@ private:
   const Spec &spec;
   llvm::ArrayRef<KernelRequest> variants;
   tuner::Limits defaults;
-  bool hasFarTables;
   bool hasAnyRam = false;
   mlir::MLIRContext context;
   std::shared_ptr<tuner::Benches> benches = std::make_shared<tuner::Benches>();

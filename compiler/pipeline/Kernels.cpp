@@ -9,9 +9,6 @@ namespace {
 using tuner::Cost;
 using tuner::Limits;
 
-/// `lpm` reaches 64 KB, of which the vectors and the application's own tables need some.
-constexpr size_t kNearTableBytes = 60000;
-
 /// From the fastest way to cut functions into kernels to the one that needs least.
 constexpr std::array kCuts{Cut{.shapesProducts = true}, Cut{},
                            Cut{.shapesProducts = true, .frugal = true}, Cut{.frugal = true},
@@ -20,8 +17,8 @@ constexpr std::array kCuts{Cut{.shapesProducts = true}, Cut{},
 /// A budget replaces its default limit, but leaves the application an eighth of the flash.
 Limits withBudgets(Limits limits, const Spec &spec) {
   if (spec.flashBudget) {
-    limits.flashBudget = std::min(*spec.flashBudget, spec.device.flashBytes);
-    limits.flash = std::max<int64_t>(limits.flash, spec.device.flashBytes / 8 * 7);
+    limits.flashBudget = std::min(*spec.flashBudget, spec.part.flashBytes);
+    limits.flash = std::max<int64_t>(limits.flash, spec.part.flashBytes / 8 * 7);
   }
   if (spec.stackBudget) {
     limits.ramBudget = *spec.stackBudget;
@@ -40,9 +37,9 @@ bool meetsAll(const Cost &cost, const Limits &limits) {
 
 class Chooser {
 public:
-  Chooser(const Spec &spec, llvm::ArrayRef<KernelRequest> variants, bool hasFarTables)
+  Chooser(const Spec &spec, llvm::ArrayRef<KernelRequest> variants)
       : spec(spec), variantCount(variants.size()), defaults(defaultLimits(spec, variants.front())),
-        compilation(spec, variants, defaults, hasFarTables) {}
+        compilation(spec, variants) {}
 
   llvm::Expected<Outcome> run() {
     if (Draft *draft = spec.optimizeSize ? nullptr : compilation.draft(0, kFavourite))
@@ -187,10 +184,10 @@ llvm::Error checkBudgets(const Spec &spec, const Cost &cost) {
   const bool isAuto = spec.reduction == "auto";
   const bool lacksStack = cost.ram > spec.stackBudget.value_or(cost.ram);
   const bool lacksFlash = cost.flash > spec.flashBudget.value_or(cost.flash);
-  if (cost.flash > spec.device.flashBytes && !lacksStack)
+  if (cost.flash > spec.part.flashBytes && !lacksStack)
     return inputError(spec.placeOf("mcu"),
                       "the library takes " + llvm::Twine(cost.flash) + " bytes of flash, and " +
-                          spec.device.name + " has " + llvm::Twine(spec.device.flashBytes),
+                          spec.part.name + " has " + llvm::Twine(spec.part.flashBytes),
                       std::string("choose a larger part, a smaller n or fewer exports") +
                           (isAuto ? "" : ", or reduction = \"auto\""));
   if (!lacksStack && !lacksFlash)
@@ -213,18 +210,20 @@ llvm::Error checkBudgets(const Spec &spec, const Cost &cost) {
 Limits defaultLimits(const Spec &spec, const KernelRequest &request) {
   int64_t stack = spec.functions.empty()
                       ? tuner::kNoLimit
-                      : int64_t{spec.device.ramBytes} - 2 * int64_t{spec.polyBytes()};
+                      : int64_t{spec.part.ramBytes} - 2 * int64_t{spec.polyBytes()};
   return {.optimizeSize = spec.optimizeSize,
-          .flashBudget = spec.device.flashBytes,
-          .flash = request.defaultFlash.value_or(spec.device.flashBytes / 2),
+          .flashBudget = spec.part.flashBytes,
+          .flash = request.defaultFlash.value_or(spec.part.flashBytes / 2),
           .ram = request.defaultStack ? *request.defaultStack : stack};
 }
 
 llvm::Expected<Kernels> compileKernels(const Spec &spec, llvm::ArrayRef<KernelRequest> variants) {
-  llvm::Expected<Outcome> outcome = Chooser(spec, variants, spec.hasFarTables()).run();
-  if (outcome && outcome->tableBytes > kNearTableBytes && spec.device.hasElpm &&
-      !spec.hasFarTables())
-    outcome = Chooser(spec, variants, /*hasFarTables=*/true).run();
+  llvm::Expected<Outcome> outcome = Chooser(spec, variants).run();
+  if (outcome && outcome->needsFarTables) {
+    Spec far = spec;
+    far.tables = Tables::Far;
+    outcome = Chooser(far, variants).run();
+  }
   if (!outcome)
     return outcome.takeError();
   if (llvm::Error error = checkBudgets(spec, outcome->cost))

@@ -23,8 +23,8 @@ struct Kernels {
   /// The size of the result of each function that prepares a factor.
   std::map<std::string, unsigned> preparedBytes;
   unsigned flashBytes = 0;
-  /// Whether tables are read with `elpm`: asked for, or too large for the first 64 KB.
-  bool usesElpm = false;
+  /// By the spec, or because they are too large to be near.
+  bool hasFarTables = false;
 };
 
 struct KernelRequest {

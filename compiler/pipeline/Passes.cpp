@@ -71,7 +71,7 @@ struct NttPrepareFactors : impl::NttPrepareFactorsBase<NttPrepareFactors> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     auto goal = module->getAttrOfType<ntt::GoalAttr>(ntt::kGoalAttr);
-    std::optional<lowering::Part> part = lowering::targetOf(module).partOf(module);
+    std::optional<Part> part = lowering::targetOf(module).partOf(module);
     // Lifting has chosen the form of its own factors.
     if (part && !(goal && goal.getSize()) && !module->hasAttr(ntt::kLiftAttr))
       ntt::prepareFactors(module, part->ramBytes);

@@ -65,24 +65,6 @@ std::string readName(KeyReader &keys, llvm::StringRef fileName) {
   return *name;
 }
 
-Device readDevice(KeyReader &keys) {
-  std::string name = llvm::StringRef(keys.text("mcu").value_or("atmega1284p")).trim().lower();
-  const Device *device = findDevice(name);
-  constexpr llvm::StringRef kRemedy =
-      "name an ATmega, XMEGA, megaAVR 0, AVR Dx or tinyAVR 0, 1 or 2 part that multiplies, as "
-      "-mmcu does: atmega328p, atxmega128a1, attiny1614";
-  if (device == nullptr) {
-    std::vector<llvm::StringRef> names;
-    for (const Device &known : allDevices())
-      names.push_back(known.name);
-    keys.fail("mcu", "unknown part " + quote(name), didYouMean(name, names) + kRemedy);
-    return {};
-  }
-  if (!device->hasMultiplier)
-    keys.fail("mcu", name + " has no hardware multiplier, which the kernels need", kRemedy);
-  return *device;
-}
-
 std::string readReduction(KeyReader &keys, const Spec &spec) {
   std::vector<llvm::StringRef> names{"auto"};
   std::vector<llvm::StringRef> applicable{"auto"};
@@ -174,16 +156,16 @@ llvm::Error checkFunctionName(llvm::StringRef name, const Place &place) {
 }
 
 void checkRam(KeyReader &keys, const Spec &spec) {
-  if (spec.target != Target::Avr || spec.polyBytes() <= spec.device.ramBytes)
+  if (spec.target != Target::Avr || spec.polyBytes() <= spec.part.ramBytes)
     return;
   Spec packed = spec;
   packed.layout = Layout::Packed;
   std::string remedy = "choose a part with more RAM or a smaller n";
-  if (packed.polyBytes() < spec.device.ramBytes)
+  if (packed.polyBytes() < spec.part.ramBytes)
     remedy += formatv(", or layout = \"packed\", which takes {0} bytes", packed.polyBytes());
   keys.fail(keys.has("mcu") ? "mcu" : "n",
             formatv("a polynomial takes {0} bytes, and {1} has {2} bytes of RAM", spec.polyBytes(),
-                    spec.device.name, spec.device.ramBytes),
+                    spec.part.name, spec.part.ramBytes),
             remedy);
 }
 
@@ -230,7 +212,7 @@ void exportMakers(Spec &spec) {
 
 llvm::Expected<Spec> readSpec(llvm::StringRef text, llvm::StringRef fileName,
                               llvm::ArrayRef<std::string> overrides, const SchemeReader &schemes,
-                              TextDecoder decode) {
+                              PartReader readPart, TextDecoder decode) {
   llvm::Expected<Settings> settings = readSettings(text, fileName, overrides);
   if (!settings)
     return settings.takeError();
@@ -246,7 +228,7 @@ llvm::Expected<Spec> readSpec(llvm::StringRef text, llvm::StringRef fileName,
   spec.name = readName(keys, fileName);
   spec.target = static_cast<Target>(keys.choice("target", kTargetNames));
   spec.lanes = 1U << keys.choice("lanes", {"1", "2", "4"});
-  spec.device = readDevice(keys);
+  spec.part = readPart(keys);
   spec.layout = static_cast<Layout>(keys.choice("layout", kLayoutNames));
   spec.lazyOutput = keys.choice("output", kOutputNames) != 0;
   spec.optimizeSize = keys.choice("optimize", kOptimizeNames) != 0;

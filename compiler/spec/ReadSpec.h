@@ -5,10 +5,13 @@
 
 namespace nttc {
 
+/// Reads `mcu`. Errors go to the reader.
+using PartReader = llvm::function_ref<Part(KeyReader &keys)>;
+
 /// `overrides` are "key=value", as `--set` takes them.
 /// `decode` has made `text`, and is applied to the files that it names.
 llvm::Expected<Spec> readSpec(llvm::StringRef text, llvm::StringRef fileName,
                               llvm::ArrayRef<std::string> overrides, const SchemeReader &schemes,
-                              TextDecoder decode);
+                              PartReader readPart, TextDecoder decode);
 
 } // namespace nttc

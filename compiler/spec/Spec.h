@@ -4,7 +4,7 @@
 #include "compiler/input/InputError.h"
 #include "compiler/language/Scope.h"
 #include "compiler/math/Transform.h"
-#include "compiler/target/Device.h"
+#include "compiler/target/Part.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -59,7 +59,7 @@ struct Spec {
   /// "auto", or a name from `strategyNames()`.
   std::string reduction = "auto";
   Layout layout = Layout::Word;
-  Device device;
+  Part part;
   Wrap wrap = Wrap::Negacyclic;
   unsigned layers = 0;
   /// 2 or 3 for each layer.
@@ -110,8 +110,6 @@ struct Spec {
       return false;
     return !exports || std::ranges::find(*exports, function) != exports->end();
   }
-  /// Near tables would push the application's own PROGMEM out of the 64 KB that `lpm` reaches.
-  [[nodiscard]] bool hasFarTables() const { return device.hasElpm && tables != Tables::Near; }
   /// ceil(log2 q).
   [[nodiscard]] unsigned coeffBits() const { return std::bit_width(static_cast<uint64_t>(q - 1)); }
   /// sizeof(NAME_coeff), and the number of planes of a planar polynomial.

@@ -54,9 +54,11 @@ def test_no_script_of_a_scheme_uses_a_reference():
 
 
 def test_only_the_lowering_knows_the_target():
-    for name in "language", "ntt", "zq", "analysis", "strategies", "tuner", "lift":
-        for source in (ROOT / "compiler" / name).iterdir():
-            assert not re.search(r"\bavr\b|\bisel\b|Device\b", source.read_text()), source
+    front = "target", "spec", "language", "ntt", "zq", "analysis", "strategies", "tuner", "lift"
+    sources = [source for name in front for source in (ROOT / "compiler" / name).iterdir()]
+    for source in *sources, *ROOT.glob("compiler/pipeline/[CK]*.[ch]*"):
+        known = re.search(r"\bavr(::|/)|\bisel\b|Device\b|lpm\b|atmega", source.read_text())
+        assert not known, source
 
 
 def test_the_proofs_use_nothing_of_what_they_check():

@@ -1,4 +1,6 @@
 // nttc._compiler: the compiler's entry points. Results cross as JSON, which Python types.
+#include "compiler/avr/Device.h"
+#include "compiler/avr/ReadPart.h"
 #include "compiler/c/Compile.h"
 #include "compiler/language/Parser.h"
 #include "compiler/math/Polynomial.h"
@@ -37,7 +39,7 @@ const char *enumName(Enum value, std::initializer_list<const char *> names) {
   return std::data(names)[static_cast<size_t>(value)];
 }
 
-json::Value describe(const Device &device) {
+json::Value describe(const avr::Device &device) {
   return json::Object{{"name", device.name},
                       {"family", enumName(device.family, {"AVRe", "AVRxm", "AVRxt"})},
                       {"flash_bytes", device.flashBytes},
@@ -63,7 +65,7 @@ json::Value describe(const Spec &spec) {
       {"q", spec.q},
       {"reduction", spec.reduction},
       {"layout", layoutName(spec.layout)},
-      {"mcu", spec.device.name},
+      {"mcu", spec.part.name},
       {"wrap", wrapName(spec.wrap)},
       {"lift", spec.lift && spec.lift->empty() ? json::Value("auto") : json::Value(spec.lift)},
       {"layers", spec.layers},
@@ -123,7 +125,7 @@ json::Value describe(const Kernels &kernels) {
       {"variant", kernels.variant},        {"reports", std::move(reports)},
       {"flash_bytes", kernels.flashBytes}, {"prepared_bytes", toObject(kernels.preparedBytes)},
       {"stages", toObject(stages)},        {"selected", kernels.selected},
-      {"uses_elpm", kernels.usesElpm}};
+      {"uses_elpm", kernels.hasFarTables}};
 }
 
 /// The values of each key that has a fixed set of them. The first is the default, if there is one.
@@ -147,7 +149,8 @@ Spec read(const std::string &text, const std::string &fileName,
   auto readRing = [&](KeyReader &keys) {
     return readScheme(&keys).cast<std::optional<FixedRing>>();
   };
-  return valueOrThrow(readSpec(text, fileName, overrides, {schemeKeys, readRing}, decode));
+  return valueOrThrow(
+      readSpec(text, fileName, overrides, {schemeKeys, readRing}, avr::readPart, decode));
 }
 
 /// One of the library's own kernels. `transform` is the storage of what NAME_ntt leaves.
@@ -225,7 +228,7 @@ PYBIND11_MODULE(_compiler, module) {
 
   module.def("devices", [] {
     json::Array devices;
-    for (const Device &device : allDevices())
+    for (const avr::Device &device : avr::allDevices())
       devices.push_back(describe(device));
     return serialise(std::move(devices));
   });

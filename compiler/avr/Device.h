@@ -1,12 +1,15 @@
 // The AVR parts that nttc compiles for.
 #pragma once
 
+#include "compiler/target/Part.h"
+
 #include "llvm/ADT/ArrayRef.h"
-#include "llvm/ADT/StringRef.h"
 
 #include <cstdint>
 
-namespace nttc {
+namespace nttc::avr {
+
+constexpr llvm::StringRef kDefaultPart = "atmega1284p";
 
 /// Cores that differ in their instruction timing, named as in the instruction set manual.
 enum class CoreFamily : uint8_t { AVRe, AVRxm, AVRxt };
@@ -25,6 +28,8 @@ struct Device {
   bool hasLongCalls = true;
   bool hasElpm = false;
   bool hasAesUnit = false;
+
+  [[nodiscard]] Part part() const;
 };
 
 llvm::ArrayRef<Device> allDevices();
@@ -32,4 +37,4 @@ llvm::ArrayRef<Device> allDevices();
 /// Null for a name that the table lacks.
 const Device *findDevice(llvm::StringRef name);
 
-} // namespace nttc
+} // namespace nttc::avr

@@ -1,13 +1,13 @@
 // Names and cores are those of avr-gcc, avr-libc and clang. Sizes are those of avr-libc's headers
 // or, for newer parts, of Microchip's pymcuprog; a part that both lack has those of its series.
-#include "compiler/target/Device.h"
+#include "compiler/avr/Device.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 #include <vector>
 
-namespace nttc {
+namespace nttc::avr {
 namespace {
 
 /// Parts that nttc need not tell apart.
@@ -155,6 +155,11 @@ std::vector<Device> listDevices() {
 
 } // namespace
 
+Part Device::part() const {
+  return {name, flashBytes, ramBytes,
+          std::ranges::max(allDevices(), {}, &Device::ramBytes).ramBytes};
+}
+
 llvm::ArrayRef<Device> allDevices() {
   static const std::vector<Device> kDevices = listDevices();
   return kDevices;
@@ -166,4 +171,4 @@ const Device *findDevice(llvm::StringRef name) {
   return found == allDevices().end() ? nullptr : found;
 }
 
-} // namespace nttc
+} // namespace nttc::avr
