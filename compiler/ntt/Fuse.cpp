@@ -1,9 +1,8 @@
-// Cuts a function into steps, and finds a buffer for what each of them leaves.
+// Cuts a function into steps, each of which is one kernel.
+#include "compiler/ntt/Buffers.h"
 #include "compiler/ntt/Passes.h"
 #include "compiler/ntt/ProductKernels.h"
-#include "compiler/ntt/Steps.h"
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -15,17 +14,13 @@ namespace {
 constexpr unsigned kLargestSummedBlock = 4;
 /// The polynomials that a product's kernel reads beside its factors. Each takes a cursor.
 constexpr size_t kMostAddends = 1;
+/// The temporaries that may wait while another operand is computed, usually and where RAM is short.
+constexpr size_t kMostWaiting = 2;
+constexpr size_t kFrugalWaiting = 1;
+/// The pointers that a frugal kernel leaves unused, so that it spills less.
+constexpr size_t kSparedPointers = 1;
 
 bool isTransform(Value value) { return isa<ForwardOp, InverseOp>(value.getDefiningOp()); }
-
-/// Whether it shares its kernel with no pointwise op.
-bool standsAlone(Value value) {
-  return isTransform(value) || isa<ResizeOp, ConvolveOp, SubstituteOp>(value.getDefiningOp());
-}
-
-RingAttr ringOf(Value value) { return cast<PolyType>(value.getType()).getRing(); }
-
-bool isPacked(zq::BufferType type) { return type.getFormat() == zq::Format::Bits; }
 
 /// Whether it can share a kernel with substitutions, which take the indices in any order.
 bool suitsMoves(Operation *op) {
@@ -52,85 +47,48 @@ bool movesInPassing(func::FuncOp function) {
 class Fuser {
 public:
   Fuser(func::FuncOp function, zq::BufferType layout, Fusion fusion)
-      : function(function), steps(function), writes(function.getOps<WriteOp>()), layout(layout),
-        maxOperands(fusion.pointers - (fusion.frugal ? 1 : 0)),
-        maxTemporaries(fusion.frugal ? 1 : 2), sharesTransforms(fusion.sharesTransforms) {
-    for (ReadOp read : function.getOps<ReadOp>())
-      homes[read] = {read.getBuffer(),
-                     argumentRange(function, cast<BlockArgument>(read.getBuffer()).getArgNumber()),
-                     read.getElement()};
-  }
+      : function(function), steps(function), homes(function), buffers(function, homes, layout),
+        maxOperands(fusion.pointers - (fusion.frugal ? kSparedPointers : 0)),
+        maxTemporaries(fusion.frugal ? kFrugalWaiting : kMostWaiting),
+        sharesTransforms(fusion.sharesTransforms) {}
 
   void run() {
     if (isKernelAlready())
       return;
-    for (; !writes.empty(); writes.erase(writes.begin())) {
+    for (auto &writes = buffers.writes; !writes.empty(); writes.erase(writes.begin())) {
       prepare(root());
       Home home = homes.lookup(root());
-      if (overwritesArgument())
+      if (buffers.overwritesArgument())
         postpone();
       else if (home.buffer != result() || home.range.hi > writes.front().getMax())
         deliver(result());
     }
-    for (Operation &op : llvm::make_early_inc_range(llvm::reverse(function.front())))
-      if (isa<NttDialect>(op.getDialect()))
-        op.erase();
+    eraseNttOps(function);
   }
 
 private:
-  Value root() { return writes.front().getValue(); }
-  TypedValue<zq::BufferType> result() { return writes.front().getBuffer(); }
+  Value root() { return buffers.root(); }
+  TypedValue<zq::BufferType> result() { return buffers.result(); }
 
   /// Does the first write, into `target`. An earlier home stays, since it is at least as exact.
   void deliver(Value target) {
-    WriteOp write = writes.front();
+    WriteOp write = buffers.writes.front();
     steps.call(stepFor(root(), target, write.getMax(), write));
     if (Home &home = homes[root()]; !home.buffer || home.buffer == target)
       home = {target, write.range()};
   }
 
-  /// The caller may pass one object as an argument and as the result. A result that is a row can
-  /// only be a whole row.
-  bool mayBeResult(const Home &home) {
-    if (!isa<BlockArgument>(home.buffer))
-      return false;
-    auto element = result().getDefiningOp<zq::ElementOp>();
-    if (!element)
-      return home.type() == result().getType();
-    return home.buffer.getType() == element.getArray().getType() &&
-           home.element == element.getNumber();
-  }
-
-  /// Whether a later write still needs what the first may overwrite.
-  bool overwritesArgument() {
-    Value delivered = homes.contains(root()) ? Value() : root();
-    return llvm::any_of(llvm::drop_begin(writes), [&](WriteOp later) {
-      return llvm::any_of(sources(later.getValue(), delivered),
-                          [&](Value source) { return mayBeResult(homes.at(source)); });
-    });
-  }
-
   /// Leaves the value of the first write on the stack, and that write for last.
   void postpone() {
-    WriteOp write = writes.front();
-    // Others may rely on the very integers of an argument, so the copy stands for another read.
-    if (auto read = root().getDefiningOp<ReadOp>();
-        read && isa<BlockArgument>(homes.at(read).buffer)) {
-      Value copy = OpBuilder(write).clone(*read)->getResult(0);
-      homes[copy] = Home(homes.at(read));
-      write.getValueMutable().set(copy);
-    }
+    WriteOp write = buffers.writes.front();
+    if (root().getDefiningOp<ReadOp>() && isa<BlockArgument>(homes.at(root()).buffer))
+      homes.readAgain(write.getValueMutable());
     if (Home home = homes.lookup(root()); !home.buffer || isa<BlockArgument>(home.buffer)) {
-      Value waiting = newScratch(result().getType());
+      Value waiting = buffers.allocate(result().getType());
       deliver(waiting);
       homes[root()] = {waiting, write.range()};
     }
-    writes.push_back(write);
-  }
-
-  Value newScratch(zq::BufferType type) {
-    OpBuilder entry = OpBuilder::atBlockBegin(&function.front());
-    return zq::ScratchOp::create(entry, function.getLoc(), type);
+    buffers.writes.push_back(write);
   }
 
   bool isKernelAlready() {
@@ -144,93 +102,16 @@ private:
     if (!kernel->transform)
       return !awaitsStep(root()) && !pairsPendingBlocks(root()) && embedsOnlyReads() &&
              pointersOf(root()) <= maxOperands;
-    Value input = stored(kernel->transform->getOperand(0));
+    Value input = homes.stored(kernel->transform->getOperand(0));
     Home from = homes.lookup(input);
-    return from.buffer == result() || (result().getType() == temporaryFor(root()) &&
+    return from.buffer == result() || (result().getType() == buffers.temporaryFor(root()) &&
                                        readsInPassing(root(), kernel->transform, input) &&
                                        from.type() == from.buffer.getType());
   }
 
   bool embedsOnlyReads() {
-    return llvm::all_of(function.getOps<EmbedOp>(), [&](EmbedOp embed) { return canSee(embed); });
-  }
-
-  /// The spec's layout where that suits the ring, and otherwise plain words.
-  zq::BufferType temporaryFor(Value value, bool unpacked = false) {
-    RingAttr ring = ringOf(value);
-    unsigned wordBytes = bytesOf(ring.getQ()) <= 2 ? 2 : 4;
-    unsigned size = layout.getFormat() == zq::Format::Bits ? bitsOf(ring.getQ()) : wordBytes;
-    // Only the layout `bytes` has an odd size.
-    if (layout.getFormat() == zq::Format::Words && layout.getSize() % 2 != 0)
-      size = bytesOf(ring.getQ() - 1);
-    const bool needsWords =
-        isPacked(layout) && (unpacked || isa<ConvolveOp>(value.getDefiningOp()));
-    if (layout.getCount() == ring.getN() && layout.getSize() == size && !needsWords)
-      return layout;
-    return zq::BufferType::get(ring.getContext(), ring.getN(), zq::Format::Words, wordBytes);
-  }
-
-  /// How lazy `value` may be in a temporary.
-  Int limitOf(Value value) {
-    zq::BufferType type = temporaryFor(value);
-    auto seesResidues = [](Operation *user) { return isa<EmbedOp, ConvolveOp>(user); };
-    if (type.getFormat() == zq::Format::Bits || llvm::any_of(value.getUsers(), seesResidues))
-      return ringOf(value).getQ() - 1;
-    return std::min(type.capacity().hi, tightBoundOf(value).value_or(type.capacity().hi));
-  }
-
-  /// For the steps of lifting, a bound that costs little to keep and spares the next step a byte.
-  std::optional<Int> tightBoundOf(Value value) {
-    constexpr Int kLeastRoom = 16;
-    int64_t q = ringOf(value).getQ();
-    auto resize = value.getDefiningOp<ResizeOp>();
-    if (resize && ringOf(resize.getValue()).getN() < ringOf(value).getN()) {
-      auto embed = resize.getValue().getDefiningOp<EmbedOp>();
-      return q + (embed ? ringOf(embed.getValue()).getQ() : q);
-    }
-    Int held = maxOfBytes(widthsFor(q).front());
-    if (q == ringOf(root()).getQ() || held < kLeastRoom * q)
-      return std::nullopt;
-    if (resize)
-      return held / 2;
-    auto scale = value.getDefiningOp<ScaleOp>();
-    Value unscaled = scale ? scale.getValue() : value;
-    return unscaled.getDefiningOp<InverseOp>() ? std::optional(held / 4) : std::nullopt;
-  }
-
-  /// The polynomials with homes from which `value` is computed, not looking through `except`.
-  SetVector<Value> sources(Value value, Value except = {}) {
-    SetVector<Value> found;
-    SetVector<Value> pending;
-    pending.insert(value);
-    for (size_t next = 0; next < pending.size(); ++next) {
-      Value current = pending[next];
-      if (current == except)
-        continue;
-      if (homes.contains(current))
-        found.insert(current);
-      else
-        pending.insert_range(current.getDefiningOp()->getOperands());
-    }
-    return found;
-  }
-
-  /// All that `value` is computed from, down to what has a home.
-  SetVector<Value> pendingFor(Value value) {
-    SetVector<Value> pending;
-    pending.insert(value);
-    for (size_t next = 0; next < pending.size(); ++next)
-      if (!homes.contains(pending[next]))
-        pending.insert_range(pending[next].getDefiningOp()->getOperands());
-    return pending;
-  }
-
-  /// How many ops of this kind are still to be computed for `value`.
-  template <typename Op>
-  size_t countPending(Value value) {
-    return llvm::count_if(pendingFor(value), [&](Value each) {
-      return !homes.contains(each) && each.getDefiningOp<Op>();
-    });
+    return llvm::all_of(function.getOps<EmbedOp>(),
+                        [&](EmbedOp embed) { return homes.canSee(embed); });
   }
 
   /// A kernel inverts or multiplies blocks at one place, and decode_pair looks at two.
@@ -239,81 +120,29 @@ private:
     if (!map || map.getKind() != MapKind::DecodePair)
       return false;
     TransformAttr basis = map.getType().getTransform();
-    return basis && (countPending<InvertOp>(value) != 0 ||
-                     (basis.blockSize() != 1 && countPending<MulOp>(value) != 0));
+    return basis && (homes.countPending<InvertOp>(value) != 0 ||
+                     (basis.blockSize() != 1 && homes.countPending<MulOp>(value) != 0));
   }
 
   /// The elements of a row share one pointer. Each inverse of blocks has one to the stack.
   size_t pointersOf(Value value) {
     TransformAttr basis = cast<PolyType>(value.getType()).getTransform();
     bool sharesRows =
-        !basis || basis.blockSize() <= kLargestSummedBlock || countPending<MulOp>(value) == 0;
+        !basis || basis.blockSize() <= kLargestSummedBlock || homes.countPending<MulOp>(value) == 0;
     DenseSet<Value> distinct;
-    for (Value source : sources(value))
+    for (Value source : homes.sources(value))
       distinct.insert(sharesRows ? homes.at(source).buffer : source);
-    return distinct.size() + countPending<InvertOp>(value);
+    return distinct.size() + homes.countPending<InvertOp>(value);
   }
 
   size_t temporariesOf(Value value) {
-    return llvm::count_if(sources(value),
+    return llvm::count_if(homes.sources(value),
                           [](Value source) { return !source.getDefiningOp<ReadOp>(); });
   }
 
+  /// Whether it needs an op that shares its kernel with no pointwise one.
   bool awaitsStep(Value value) {
-    if (homes.contains(value))
-      return false;
-    return standsAlone(value) || llvm::any_of(value.getDefiningOp()->getOperands(),
-                                              [&](Value operand) { return awaitsStep(operand); });
-  }
-
-  /// The buffers that are still read once `value` exists.
-  DenseSet<Value> neededAfter(Value value) {
-    DenseSet<Value> needed;
-    for (WriteOp write : writes) {
-      for (Value source : sources(write.getValue(), value)) {
-        const Home &home = homes.at(source);
-        needed.insert(home.buffer);
-        if (mayBeResult(home))
-          needed.insert(result());
-      }
-    }
-    return needed;
-  }
-
-  /// A buffer for `value`: if it can be, one that it is computed from, which spares a pointer.
-  Value freeBuffer(Value value, bool inPlace = true, bool unpacked = false) {
-    zq::BufferType type = temporaryFor(value, unpacked);
-    DenseSet<Value> needed = neededAfter(inPlace ? value : Value());
-    // What later writes may take must outlast this one.
-    auto takesValue = [&](WriteOp later) { return pendingFor(later.getValue()).contains(value); };
-    if (llvm::any_of(llvm::drop_begin(writes), takesValue))
-      needed.insert(result());
-    SmallVector<Value> candidates;
-    if (value == root())
-      candidates.push_back(result());
-    for (Value source : sources(value))
-      if (Value buffer = homes.at(source).buffer;
-          buffer == result() || llvm::is_contained(temporaries, buffer))
-        candidates.push_back(buffer);
-    candidates.push_back(result());
-    llvm::append_range(candidates, temporaries);
-    for (Value candidate : candidates)
-      if (candidate.getType() == type && !needed.contains(candidate))
-        return candidate;
-    return temporaries.emplace_back(newScratch(type));
-  }
-
-  /// Whether the operand's integers are at hand: in the window, or in [0, q).
-  bool canSee(EmbedOp embed) {
-    Home home = homes.lookup(embed.getValue());
-    Interval residues{0, ringOf(embed.getValue()).getQ() - 1};
-    return home.buffer && (embed.keeps(home.range) || residues.contains(home.range));
-  }
-
-  /// Looks through a change of q, which a transform makes as it reads.
-  Value stored(Value value) {
-    auto embed = value.getDefiningOp<EmbedOp>();
-    return embed && !homes.contains(value) && canSee(embed) ? embed.getValue() : value;
+    return homes.countPending<ForwardOp, InverseOp, ResizeOp, ConvolveOp, SubstituteOp>(value) != 0;
   }
 
   /// Gives homes to enough of what `value` depends on that one kernel can compute it.
@@ -338,22 +167,21 @@ private:
 
     if (pairsPendingBlocks(value))
       settle(op->getOperand(0));
-    if (auto embed = dyn_cast<EmbedOp>(op); embed && !canSee(embed))
-      compute(embed.getValue(), freeBuffer(embed.getValue()), limitOf(embed.getValue()));
+    if (auto embed = dyn_cast<EmbedOp>(op); embed && !homes.canSee(embed))
+      compute(embed.getValue(), buffers.find(embed.getValue()), buffers.limitOf(embed.getValue()));
     if (auto resize = dyn_cast<ResizeOp>(op)) {
       if (!resize.getValue().getDefiningOp<EmbedOp>())
         settle(resize.getValue());
-      return compute(value, freeBuffer(value, false), maxOf(value));
+      return compute(value, buffers.find(value, {.isApart = true}), buffers.maxOf(value));
     }
     for (Value operand : op->getOperands())
       if (pointersOf(value) > maxOperands &&
-          sources(operand).size() + countPending<InvertOp>(operand) > 1)
+          homes.sources(operand).size() + homes.countPending<InvertOp>(operand) > 1)
         settle(operand);
   }
 
   bool canDeliver(Value value) {
-    return value == root() && result().getType().getFormat() != zq::Format::Bits &&
-           !overwritesArgument();
+    return value == root() && !isPacked(result().getType()) && !buffers.overwritesArgument();
   }
 
   /// The product from which its own kernel can go on to `value`, if there is one.
@@ -361,7 +189,7 @@ private:
     if (auto product = value.getDefiningOp<ConvolveOp>())
       return product;
     const bool isLast = canDeliver(value);
-    if (!isLast && (value == root() || temporaryFor(value).getFormat() == zq::Format::Bits))
+    if (!isLast && (value == root() || isPacked(buffers.temporaryFor(value))))
       return nullptr;
     SmallVector<ConvolveOp> products;
     SetVector<Value> pending;
@@ -370,7 +198,7 @@ private:
     for (size_t next = 0; next < pending.size(); ++next) {
       Operation *op = pending[next].getDefiningOp();
       if (const Home home = homes.lookup(pending[next]); home.buffer) {
-        if (home.type().getFormat() == zq::Format::Bits || ++pointers > kMostAddends)
+        if (isPacked(home.type()) || ++pointers > kMostAddends)
           return nullptr;
         continue;
       }
@@ -391,7 +219,7 @@ private:
     for (Value factor : product->getOperands()) {
       prepare(factor);
       const bool isAtHand = Factor::of(factor).stored.getDefiningOp<ReadOp>()
-                                ? sources(factor).size() == 1
+                                ? homes.sources(factor).size() == 1
                                 : product.isSparse() && isOne(factor);
       if (!isAtHand)
         settle(factor);
@@ -409,20 +237,13 @@ private:
     if (canDeliver(value))
       deliver(result());
     else
-      compute(value, freeBuffer(value), maxOf(value));
+      compute(value, buffers.find(value), buffers.maxOf(value));
     return true;
   }
 
   void settle(Value value) {
     if (!homes.contains(value))
-      compute(value, freeBuffer(value), limitOf(value));
-  }
-
-  Int maxOf(Value value) {
-    Int limit = limitOf(value);
-    // A signed result is centred in a step of its own.
-    bool isWritten = value == root() && result().getType().getFormat() != zq::Format::Signed;
-    return isWritten ? std::min<Int>(limit, writes.front().getMax()) : limit;
+      compute(value, buffers.find(value), buffers.limitOf(value));
   }
 
   /// An inverse takes a factor into its own scaling, but then cannot be one that the module has.
@@ -431,16 +252,16 @@ private:
     auto inverse = scale ? scale.getValue().getDefiningOp<InverseOp>() : nullptr;
     return inverse && inverse->hasOneUse() &&
            !(sharesTransforms &&
-             steps.findTransform(inverse, inverse.getValue(), temporaryFor(value), limitOf(value)));
+             steps.findTransform(inverse, inverse.getValue(), buffers.temporaryFor(value),
+                                 buffers.limitOf(value)));
   }
 
   /// Whether the first sweep of a transform should read `input` where it lies. That saves a copy,
   /// which is not worth a second kernel. Signed bytes also make a forward's first layer cheaper.
   bool readsInPassing(Value value, Operation *op, Value input) {
     Home from = homes.lookup(input);
-    zq::BufferType target = temporaryFor(value);
-    if (!from.buffer || sharesTransforms || target.getFormat() == zq::Format::Bits ||
-        from.type().getFormat() == zq::Format::Bits)
+    zq::BufferType target = buffers.temporaryFor(value);
+    if (!from.buffer || sharesTransforms || isPacked(target) || isPacked(from.type()))
       return false;
     bool isSigned = from.type().getFormat() == zq::Format::Signed;
     // An inverse in natural order begins by exchanging values in place.
@@ -448,30 +269,30 @@ private:
         inverse && (isSigned || inverse.getValue().getType().getTransform().getNatural()))
       return false;
     return (isSigned && from.type().getSize() == 1) ||
-           !steps.findTransform(value, op->getOperand(0), target, limitOf(value));
+           !steps.findTransform(value, op->getOperand(0), target, buffers.limitOf(value));
   }
 
   /// `value` is the result of `op`, or a multiple of it.
   void transform(Value value, Operation *op) {
     Value input = op->getOperand(0);
     prepare(input);
-    Value target = freeBuffer(value);
-    Int max = maxOf(value);
+    Value target = buffers.find(value);
+    Int max = buffers.maxOf(value);
     auto forward = dyn_cast<ForwardOp>(op);
     if (forward && forward.getMax())
       max = std::min<Int>(max, forward.getMaxAttr().getInt());
     auto type = cast<zq::BufferType>(target.getType());
-    Home from = homes.lookup(stored(input));
-    if (from.buffer != target && readsInPassing(value, op, stored(input)))
-      return run(value, stored(input), from,
-                 steps.findTransform(value, stored(input), type, max, from), target, max);
+    Home from = homes.lookup(homes.stored(input));
+    if (from.buffer != target && readsInPassing(value, op, homes.stored(input)))
+      return run(value, homes.stored(input), from,
+                 steps.findTransform(value, homes.stored(input), type, max, from), target, max);
 
     Home inPlace{target, {0, ringOf(value).getQ() - 1}};
     if (auto inverse = dyn_cast<InverseOp>(op); inverse && inverse.getMax())
-      inPlace.range.hi = std::min<Int>(limitOf(input), inverse.getMaxAttr().getInt());
+      inPlace.range.hi = std::min<Int>(buffers.limitOf(input), inverse.getMaxAttr().getInt());
     from = homes.lookup(input);
     std::optional<Kernel> kernel = steps.findTransform(value, input, type, max);
-    if (!kernel && forward && !sharesTransforms && type.getFormat() != zq::Format::Bits)
+    if (!kernel && forward && !sharesTransforms && !isPacked(type))
       kernel = steps.findTransform(value, input, type, max, inPlace);
     if (kernel)
       inPlace.range = argumentRange(kernel->function, kernel->function.getNumArguments() - 1);
@@ -480,10 +301,6 @@ private:
     if (from.buffer != target || !inPlace.range.contains(from.range))
       steps.call(stepFor(input, target, inPlace.range.hi));
     run(value, input, inPlace, kernel, target, max);
-  }
-
-  [[nodiscard]] bool isAddressable(Value value) const {
-    return homes.contains(value) && !isPacked(homes.at(value).type());
   }
 
   /// What one kernel would read to compute `value` with its substitutions. Empty if it has none, or
@@ -508,7 +325,7 @@ private:
         pending.insert_range(op->getOperands());
       }
     }
-    auto isComputed = [&](Value operand) { return !isAddressable(operand); };
+    auto isComputed = [&](Value operand) { return !homes.isAddressable(operand); };
     // Such a map sees the very integers of an argument, in its own buffer.
     auto isSeenPacked = [&](Value operand) {
       return operand.getDefiningOp<ReadOp>() && isComputed(operand) &&
@@ -523,19 +340,14 @@ private:
   /// Leaves `operand` in whole bytes, for those substitutions and sums that `value` still needs.
   void unpack(Value operand, Value value) {
     prepare(operand);
-    if (isAddressable(operand))
+    if (homes.isAddressable(operand))
       return;
     const bool isRead = operand.getDefiningOp<ReadOp>();
-    // Others may rely on the very integers of an argument, so the copy stands for another read.
-    if (isRead && llvm::any_of(operand.getUsers(), llvm::IsaPred<MapOp>)) {
-      Value copy = OpBuilder(operand.getDefiningOp()).clone(*operand.getDefiningOp())->getResult(0);
-      homes[copy] = Home(homes.at(operand));
-      value.getDefiningOp()->setOperand(0, copy);
-      operand = copy;
-    }
-    const Int max =
-        isRead ? std::min(homes.at(operand).range.hi, limitOf(operand)) : limitOf(operand);
-    compute(operand, freeBuffer(operand, true, true), max);
+    if (isRead && llvm::any_of(operand.getUsers(), llvm::IsaPred<MapOp>))
+      operand = homes.readAgain(value.getDefiningOp()->getOpOperand(0));
+    const Int max = isRead ? std::min(homes.at(operand).range.hi, buffers.limitOf(operand))
+                           : buffers.limitOf(operand);
+    compute(operand, buffers.find(operand, {.isAddressable = true}), max);
   }
 
   /// Whether a kernel of substitutions has computed it, with the sums and maps that follow them.
@@ -548,7 +360,7 @@ private:
     if (canDeliver(value))
       deliver(result());
     else
-      compute(value, freeBuffer(value, true, true), maxOf(value));
+      compute(value, buffers.find(value, {.isAddressable = true}), buffers.maxOf(value));
     return true;
   }
 
@@ -567,7 +379,7 @@ private:
 
   Step stepFor(Value value, Value target, Int max, WriteOp write = nullptr) {
     Step step{value, {}, target, max, write};
-    for (Value input : sources(value))
+    for (Value input : homes.sources(value))
       step.inputs[input] = homes.at(input);
     return step;
   }
@@ -579,14 +391,11 @@ private:
 
   func::FuncOp function;
   Steps steps;
-  /// Those that are still to be done.
-  SmallVector<WriteOp> writes;
-  zq::BufferType layout;
+  Homes homes;
+  Buffers buffers;
   size_t maxOperands;
   size_t maxTemporaries;
   bool sharesTransforms;
-  DenseMap<Value, Home> homes;
-  SmallVector<Value> temporaries;
 };
 
 } // namespace

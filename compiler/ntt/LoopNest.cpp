@@ -1,6 +1,7 @@
 #include "compiler/ntt/LoopNest.h"
 
 #include "compiler/ntt/Passes.h"
+#include "compiler/ntt/Steps.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -192,9 +193,7 @@ void lowerToZq(Kernel kernel, const Plan &plan) {
     lowerSubstitute(kernel, plan, nest);
   else if (!lowerBitSum(kernel, plan, nest))
     lowerPointwise(kernel, plan, nest);
-  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(function.front())))
-    if (isa<NttDialect>(op.getDialect()))
-      op.erase();
+  eraseNttOps(function);
 }
 
 } // namespace nttc::ntt

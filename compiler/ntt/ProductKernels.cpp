@@ -15,15 +15,11 @@ std::optional<Int> numberInEach(Value poly) {
   return centred(constant.getValues().front(), constant.getType().getRing().getQ());
 }
 
-bool isPacked(Value buffer) {
-  return cast<zq::BufferType>(buffer.getType()).getFormat() == zq::Format::Bits;
-}
-
 /// Rows come in runs of any length, and strings of bits cannot be cut so.
 bool followsProduct(Value value, ConvolveOp product) {
   Operation *op = value.getDefiningOp();
   if (auto read = dyn_cast<ReadOp>(op))
-    return !isPacked(read.getBuffer()) && termsOf(read) == 0;
+    return !isPacked(read.getBuffer().getType()) && termsOf(read) == 0;
   return op == product ||
          (canFollowProduct(op) && llvm::all_of(op->getOperands(), [&](Value operand) {
             return followsProduct(operand, product);
@@ -72,7 +68,7 @@ bool isProductKernel(WriteOp write) {
   };
   const bool hasFactors = product.isSparse() ? isRead(product.getRhs()) || isOne(product.getRhs())
                                              : llvm::all_of(product->getOperands(), isRead);
-  return hasFactors && !product->use_empty() && !isPacked(write.getBuffer()) &&
+  return hasFactors && !product->use_empty() && !isPacked(write.getBuffer().getType()) &&
          followsProduct(write.getValue(), product);
 }
 

@@ -34,36 +34,64 @@ bool isSameChain(Value copy, Value value, Value input) {
          isSameChain(theirs->getOperand(0), ours->getOperand(0), input);
 }
 
+/// The kinds of work that a kernel may be named after, from the least telling to the most.
+enum class Rank : uint8_t {
+  Copy,
+  Constant,
+  Scale,
+  Sum,
+  Conversion,
+  Map,
+  Norm,
+  Move,
+  Product,
+  Inversion,
+  Transform
+};
+
+using Purpose = std::pair<Rank, StringRef>;
+
+Purpose purposeOf(Operation &op) {
+  return llvm::TypeSwitch<Operation *, Purpose>(&op)
+      .Case([](ConstantOp) { return Purpose{Rank::Constant, "constant"}; })
+      .Case([](ScaleOp) { return Purpose{Rank::Scale, "scale"}; })
+      .Case<AddOp, SubOp>([](auto) { return Purpose{Rank::Sum, "sum"}; })
+      .Case([](EmbedOp) { return Purpose{Rank::Conversion, "convert_to"}; })
+      .Case([](MapOp map) { return Purpose{Rank::Map, stringifyMapKind(map.getKind())}; })
+      .Case([](NormOp) { return Purpose{Rank::Norm, "norm"}; })
+      .Case([](ResizeOp resize) {
+        const bool pads = ringOf(resize.getValue()).getN() < ringOf(resize).getN();
+        return Purpose{Rank::Move, pads ? "pad" : "fold"};
+      })
+      .Case([](SubstituteOp move) {
+        return Purpose{Rank::Move, move.getPower() == 1 ? "rotate" : "automorphism"};
+      })
+      .Case([](MulOp) { return Purpose{Rank::Product, "product"}; })
+      .Case([](ConvolveOp product) {
+        if (!product.isSparse())
+          return Purpose{Rank::Product, "product"};
+        return Purpose{Rank::Product, isOne(product.getRhs()) ? "expand_sparse" : "sparse_product"};
+      })
+      .Case([](InvertOp) { return Purpose{Rank::Inversion, "inv"}; })
+      .Case([](ForwardOp) { return Purpose{Rank::Transform, "ntt"}; })
+      .Case([](InverseOp) { return Purpose{Rank::Transform, "intt"}; })
+      .Default(Purpose{Rank::Copy, "copy"});
+}
+
 /// What the most costly op of a kernel does, and modulo what, as in `ntt_7681`.
-std::string purposeOf(func::FuncOp kernel) {
-  using Purpose = std::pair<int, StringRef>;
-  Purpose purpose{0, "copy"};
-  for (Operation &op : kernel.getOps())
-    purpose = std::max(
-        purpose, llvm::TypeSwitch<Operation *, Purpose>(&op)
-                     .Case([](ConstantOp) { return Purpose{1, "constant"}; })
-                     .Case([](ScaleOp) { return Purpose{2, "scale"}; })
-                     .Case<AddOp, SubOp>([](auto) { return Purpose{3, "sum"}; })
-                     .Case([](EmbedOp) { return Purpose{4, "convert_to"}; })
-                     .Case([](MapOp map) { return Purpose{5, stringifyMapKind(map.getKind())}; })
-                     .Case([](NormOp) { return Purpose{6, "norm"}; })
-                     .Case([](ResizeOp resize) {
-                       const unsigned from = resize.getValue().getType().getRing().getN();
-                       return Purpose{7, from < resize.getType().getRing().getN() ? "pad" : "fold"};
-                     })
-                     .Case([](SubstituteOp move) {
-                       return Purpose{7, move.getPower() == 1 ? "rotate" : "automorphism"};
-                     })
-                     .Case<MulOp, ConvolveOp>([](auto) { return Purpose{8, "product"}; })
-                     .Case([](InvertOp) { return Purpose{9, "inv"}; })
-                     .Case([](ForwardOp) { return Purpose{10, "ntt"}; })
-                     .Case([](InverseOp) { return Purpose{10, "intt"}; })
-                     .Default(Purpose{}));
+std::string labelOf(func::FuncOp kernel) {
+  const Purpose purpose = std::ranges::max(llvm::map_to_vector(kernel.getOps(), purposeOf));
   WriteOp write = *kernel.getOps<WriteOp>().begin();
   return (purpose.second + "_" + Twine(write.getValue().getType().getRing().getQ())).str();
 }
 
 } // namespace
+
+void eraseNttOps(func::FuncOp function) {
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(function.front())))
+    if (isa<NttDialect>(op.getDialect()))
+      op.erase();
+}
 
 Interval argumentRange(func::FuncOp function, unsigned number) {
   auto range = function.getArgAttrOfType<zq::RangeAttr>(number, zq::kRangeAttr);
@@ -139,7 +167,7 @@ func::FuncOp Steps::adopt(OwningOpRef<func::FuncOp> kernel) {
         OperationEquivalence::isRegionEquivalentTo(&other.getBody(), &kernel->getBody(),
                                                    OperationEquivalence::IgnoreLocations))
       return other;
-  const std::string stem = (function.getName() + "_" + purposeOf(*kernel)).str();
+  const std::string stem = (function.getName() + "_" + labelOf(*kernel)).str();
   std::string name = stem;
   for (unsigned number = 2; module.lookupSymbol(name); ++number)
     name = stem + "_" + std::to_string(number);

@@ -30,6 +30,13 @@ struct Step {
   WriteOp write = nullptr;
 };
 
+inline RingAttr ringOf(mlir::Value poly) { return mlir::cast<PolyType>(poly.getType()).getRing(); }
+
+inline bool isPacked(zq::BufferType type) { return type.getFormat() == zq::Format::Bits; }
+
+/// Once other ops have taken their place.
+void eraseNttOps(mlir::func::FuncOp function);
+
 Interval argumentRange(mlir::func::FuncOp function, unsigned number);
 
 class Steps {
