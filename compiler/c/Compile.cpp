@@ -2,6 +2,7 @@
 // result or a prepared factor also shows how it was computed, so it is computed as on the AVR.
 #include "compiler/c/Compile.h"
 
+#include "compiler/avr/Wipe.h"
 #include "compiler/c/Passes.h"
 #include "compiler/lowering/Target.h"
 #include "compiler/pipeline/Compilation.h"
@@ -107,6 +108,8 @@ public:
 private:
   void declare(func::FuncOp function) const {
     Builder builder(function);
+    if (avr::wipes(function) || (spec.wipe && function.getName() == spec.name + "_reduce_coeff"))
+      function->setAttr(kWipesAttr, builder.getUnitAttr());
     for (auto [number, parameter] : llvm::enumerate(signatures.at(function.getName().str()))) {
       function.setArgAttr(number, kTypeAttr, builder.getStringAttr(parameter.type));
       if (parameter.isBytes)
@@ -123,9 +126,8 @@ private:
       symbols.push_back(function.getName().str());
       kernels.reports.push_back(compilation.withProvenFacts({}, function));
     }
-    auto toEmitC = [&](OpPassManager &passes) { addConversion(passes, spec.wipe); };
     FailureOr<std::string> text;
-    if (!compilation.runStage(module, toEmitC, kernels.stages["emitc"]) ||
+    if (!compilation.runStage(module, addConversion, kernels.stages["emitc"]) ||
         !compilation.attempt(module, [&]() -> LogicalResult { return text = print(module); }))
       return error();
     kernels.stages["c"] = std::move(*text);

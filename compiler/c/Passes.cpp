@@ -12,6 +12,7 @@ namespace nttc::c {
 #define GEN_PASS_DECL
 #define GEN_PASS_DEF_CPLAN
 #define GEN_PASS_DEF_CREDUCEBYWORDS
+#define GEN_PASS_DEF_CWIPESTACK
 #define GEN_PASS_DEF_ZQTOEMITC
 #include "compiler/c/Passes.h.inc"
 
@@ -29,19 +30,24 @@ struct CReduceByWords : impl::CReduceByWordsBase<CReduceByWords> {
 };
 
 struct ZqToEmitC : impl::ZqToEmitCBase<ZqToEmitC> {
-  using ZqToEmitCBase::ZqToEmitCBase;
-
   void runOnOperation() override {
-    if (failed(convertToEmitC(getOperation(), wipes)))
+    if (failed(convertToEmitC(getOperation())))
       signalPassFailure();
   }
+};
+
+struct CWipeStack : impl::CWipeStackBase<CWipeStack> {
+  void runOnOperation() override { wipeStack(getOperation()); }
 };
 
 } // namespace
 
 void addLoweringToZq(OpPassManager &passes) { addLoweringToZqWith(passes, createCReduceByWords()); }
 
-void addConversion(OpPassManager &passes, bool wipes) { passes.addPass(createZqToEmitC({wipes})); }
+void addConversion(OpPassManager &passes) {
+  passes.addPass(createZqToEmitC());
+  passes.addPass(createCWipeStack());
+}
 
 void registerPasses() { registerCPasses(); }
 

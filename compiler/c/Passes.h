@@ -17,22 +17,26 @@ constexpr llvm::StringLiteral kUnitAttr = "nttc.unit";
 /// On a function: the very integers that it leaves must be those of the AVR, not only their
 /// residues.
 constexpr llvm::StringLiteral kAsOnAvrAttr = "nttc.as_on_avr";
+/// On a public function: it leaves no secret on the stack.
+constexpr llvm::StringLiteral kWipesAttr = "nttc.wipes";
 
 void plan(mlir::func::FuncOp function);
 void reduceByWords(mlir::func::FuncOp function);
-mlir::LogicalResult convertToEmitC(mlir::ModuleOp module, bool wipes);
+mlir::LogicalResult convertToEmitC(mlir::ModuleOp module);
+void wipeStack(mlir::ModuleOp module);
 
 /// From kernels with plans to exact ops with proven ranges.
 void addLoweringToZq(mlir::OpPassManager &passes);
-void addConversion(mlir::OpPassManager &passes, bool wipes);
+void addConversion(mlir::OpPassManager &passes);
 void registerPasses();
 
-/// The text of a converted module, which needs <stddef.h> and <stdint.h>.
+/// The text of a converted module, which needs runtime/common/portable/wipe.h.
 mlir::FailureOr<std::string> print(mlir::ModuleOp module);
-/// The arrays and locals of a converted function, with those of its deepest calls, in bytes.
+/// A bound in bytes on the stack of a converted function, with its calls and its wipe.
 unsigned stackOf(mlir::Operation *function);
 
-/// Stands before a loop whose turns may run side by side.
-constexpr llvm::StringLiteral kIndependentMacro = "INDEPENDENT_TURNS";
+/// Stands before a loop whose turns may run side by side. Without an underscore, it is no name
+/// that a spec can make.
+constexpr llvm::StringLiteral kIndependentMacro = "INDEPENDENT";
 
 } // namespace nttc::c

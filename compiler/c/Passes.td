@@ -12,8 +12,10 @@ def CReduceByWords : Pass<"c-reduce-by-words", "::mlir::func::FuncOp"> {
 
 def ZqToEmitC : Pass<"zq-to-emitc", "::mlir::ModuleOp"> {
   let summary = "Convert exact zq ops to EmitC, in the widths that their ranges need";
-  let options = [
-    Option<"wipes", "wipe", "bool", "true", "Zero each array on the stack before returning">
-  ];
   let dependentDialects = ["::mlir::emitc::EmitCDialect"];
+}
+
+def CWipeStack : Pass<"c-wipe-stack", "::mlir::ModuleOp"> {
+  let summary = "Wrap each function that has `nttc.wipes` in one that zeroes the stack it used";
+  let description = [{ It and all that it calls measure their own frames as they run. }];
 }

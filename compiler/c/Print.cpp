@@ -10,9 +10,12 @@ namespace nttc::c {
 namespace {
 
 constexpr size_t kLineLength = 100;
-/// A return address and saved registers, or one pointer or index.
+/// A return address and saved registers.
 constexpr unsigned kCallBytes = 64;
-constexpr unsigned kPointerBytes = 8;
+/// Without optimisation each local has a place. With it few have, but those may be whole vectors.
+constexpr unsigned kLocalBytes = 8;
+/// The margin and the frames of a wipe, and the padding that aligns vectors.
+constexpr unsigned kSpareBytes = 1024;
 
 /// Without the pragma, GCC at -O2 vectorises no loop whose pointers might overlap.
 std::string preamble() {
@@ -36,10 +39,23 @@ void appendFolded(StringRef line, std::string &text) {
 }
 
 unsigned bytesOfLocal(Type type) {
-  if (isa<emitc::PointerType>(type) || bitsOfType(type) == kIndexBits)
-    return kPointerBytes;
   auto array = dyn_cast<emitc::ArrayType>(type);
-  return bitsOfType(type) / 8 * (array ? array.getNumElements() : 1);
+  return array ? bitsOfType(type) / 8 * array.getNumElements() : kLocalBytes;
+}
+
+unsigned framesOf(Operation *function) {
+  unsigned own = kCallBytes;
+  unsigned deepest = 0;
+  function->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (auto call = dyn_cast<emitc::CallOp>(op))
+      deepest = std::max(deepest, framesOf(SymbolTable::lookupSymbolIn(function->getParentOp(),
+                                                                       call.getCalleeAttr())));
+    if (op->getNumResults() == 1 &&
+        !isa<emitc::LiteralOp, emitc::SubscriptOp, emitc::GetGlobalOp>(op))
+      own += bytesOfLocal(op->getResult(0).getType());
+    return isa<emitc::ExpressionOp>(op) ? WalkResult::skip() : WalkResult::advance();
+  });
+  return own + deepest;
 }
 
 } // namespace
@@ -59,19 +75,6 @@ FailureOr<std::string> print(ModuleOp module) {
   return (StringRef(text).rtrim() + "\n").str();
 }
 
-unsigned stackOf(Operation *function) {
-  unsigned own = kCallBytes;
-  unsigned deepest = 0;
-  function->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (auto call = dyn_cast<emitc::CallOp>(op))
-      deepest = std::max(deepest, stackOf(SymbolTable::lookupSymbolIn(function->getParentOp(),
-                                                                      call.getCalleeAttr())));
-    if (op->getNumResults() == 1 &&
-        !isa<emitc::LiteralOp, emitc::SubscriptOp, emitc::GetGlobalOp>(op))
-      own += bytesOfLocal(op->getResult(0).getType());
-    return isa<emitc::ExpressionOp>(op) ? WalkResult::skip() : WalkResult::advance();
-  });
-  return own + deepest;
-}
+unsigned stackOf(Operation *function) { return framesOf(function) + kSpareBytes; }
 
 } // namespace nttc::c

@@ -158,7 +158,7 @@ void Tables::addAt(WindowShape shape, Value words, const Term &distance, const T
   };
   emitc::FuncOp &helper = additions[shape];
   if (!helper)
-    helper = addHelper("add_at", "Adds to the word at a secret place, without a secret address.",
+    helper = addHelper("update", "Adds to the word at a secret place, without a secret address.",
                        builder.getFunctionType({words.getType(), indexType, stepType}, {}), writer,
                        body);
   const Value place = writer.cast(writer.define(distance.as(indexBits)), indexType);

@@ -42,6 +42,7 @@ private:
   mlir::emitc::FuncOp addHelper(llvm::StringRef stem, llvm::StringRef summary,
                                 mlir::FunctionType type, Writer &writer, Body body);
   /// No name of a library has a digit after its prefix.
+  /// `stem` is one word, since no function of a spec starts with a digit.
   std::string newName(llvm::StringRef stem) { return (stem + "_" + llvm::Twine(++names)).str(); }
 
   mlir::Operation *user = nullptr;

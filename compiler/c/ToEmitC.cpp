@@ -21,14 +21,12 @@ using Limbs = Arithmetic::Limbs;
 /// What the patterns share. They meet the ops in the order that these run.
 struct State {
   Facts facts;
-  bool wipes = true;
   Memory memory;
   Tables tables;
   llvm::StringMap<emitc::FuncOp> functions;
 
   // Those of the function at hand.
   Value zero;
-  SmallVector<std::pair<Value, int64_t>> arrays;
   /// Where its windows are, by the bits of their words.
   std::map<unsigned, Value> work;
   /// For each window that is added to, the words from the nearest that it can reach.
@@ -67,10 +65,6 @@ public:
   template <typename Access>
   Cursor cursorOf(Access access) {
     return cursor(access.getBuffer(), access.getIndices(), access.getStrides());
-  }
-
-  Value newArray(unsigned bits, int64_t count) {
-    return state.arrays.emplace_back(array(bits, count), count).first;
   }
 
   /// Moves the ops of `body` to the insertion point.
@@ -156,7 +150,7 @@ struct IntegerPattern : OpConversionPattern<Op> {
 
 Value lower(zq::ScratchOp op, Site &site) {
   const unsigned unit = unitOf(op);
-  return site.newArray(unit, unitsIn(op.getType(), unit));
+  return site.array(unit, unitsIn(op.getType(), unit));
 }
 
 Value lower(zq::ElementOp op, Site &site) {
@@ -281,19 +275,7 @@ void lower(func::CallOp op, Site &site) {
   site.create<emitc::CallOp>(callee, pointers);
 }
 
-/// Stores through a volatile pointer are not optimised away.
-void lower(func::ReturnOp, Site &site) {
-  for (auto [pointer, count] : site.state.wipes ? site.state.arrays : decltype(State::arrays)()) {
-    const Type word =
-        unsignedType(site.builder.getContext(), bitsOfType(pointer.getType()), "volatile");
-    Value words = site.cast(pointer, emitc::PointerType::get(word));
-    site.repeat(0, count, [&](const Term &at) {
-      site.create<emitc::AssignOp>(site.element(words, at),
-                                   site.create<emitc::LiteralOp>(word, "0"));
-    });
-  }
-  site.create<emitc::ReturnOp>(Value());
-}
+void lower(func::ReturnOp, Site &site) { site.create<emitc::ReturnOp>(Value()); }
 
 /// Only the first argument is written.
 Type plainTypeOf(BlockArgument argument) {
@@ -322,6 +304,8 @@ void lower(func::FuncOp op, Site &site) {
   auto function = site.create<emitc::FuncOp>(op.getName(), site.builder.getFunctionType(types, {}));
   if (op.isPrivate())
     function.setSpecifiersAttr(site.builder.getStrArrayAttr({"static"}));
+  if (Attribute wipes = op->getAttr(kWipesAttr); wipes && op.isPublic())
+    function->setAttr(kWipesAttr, wipes);
   state.functions[op.getName()] = function;
 
   Block *body = site.builder.createBlock(&function.getBody(), {}, types,
@@ -330,7 +314,6 @@ void lower(func::FuncOp op, Site &site) {
   for (auto [given, argument] : llvm::zip(body->getArguments(), op.getArguments()))
     arguments.push_back(site.cast(given, plainTypeOf(argument)));
   state.zero = site.hiddenZero();
-  state.arrays.clear();
   std::map<unsigned, int64_t> rooms;
   op.walk([&](zq::WindowOp window) {
     const WindowShape shape = shapeOf(window, state.facts);
@@ -338,7 +321,7 @@ void lower(func::FuncOp op, Site &site) {
       rooms[shape.bits] = std::max(rooms[shape.bits], shape.room());
   });
   for (auto [bits, room] : rooms)
-    state.work[bits] = site.newArray(bits, room);
+    state.work[bits] = site.array(bits, room);
   site.take(&op.front(), arguments);
 }
 
@@ -376,14 +359,13 @@ void removeUnused(emitc::FuncOp function) {
 
 } // namespace
 
-LogicalResult convertToEmitC(ModuleOp module, bool wipes) {
+LogicalResult convertToEmitC(ModuleOp module) {
   FailureOr<Facts> facts = prepare(module);
   if (failed(facts))
     return failure();
   MLIRContext *context = module.getContext();
   State state;
   state.facts = std::move(*facts);
-  state.wipes = wipes;
   RewritePatternSet patterns(context);
   patterns
       .add<IntegerPattern<zq::ConstantOp>, IntegerPattern<zq::AddOp>, IntegerPattern<zq::SubOp>,

@@ -1,11 +1,15 @@
 """Libraries of `target = "c"` that together have every part of the runtime."""
 
 import functools
+import shutil
 import tempfile
 from pathlib import Path
 
+import pytest
+
 import nttc
 from ml_kem_devices import EXPANDED, KYBER_PY, PINNED, USUAL
+from nttc import host
 from nttc.schemes.signatures.device import FUNCTIONS as VERIFIERS
 from verifiers import own_case
 
@@ -16,6 +20,20 @@ SAMPLERS = {
     "d": "ternary(weight = 20)",
 }
 SIGNERS = ("keypair", "sign", "sign_stream")
+HERE = host.Build("gcc", ["-O1"])
+# Both have 32 bits, and a char without a sign.
+OTHER_PROCESSORS = {
+    "powerpc": host.Build("powerpc-linux-gnu-gcc", ["-O1", "-static"], ["qemu-ppc"], "big"),
+    "arm": host.Build("arm-linux-gnueabihf-gcc", ["-O1", "-static"], ["qemu-arm"], "little"),
+}
+
+
+def build_for(processor):
+    build = OTHER_PROCESSORS.get(processor, HERE)
+    for program in build.compiler, *build.launcher:
+        if not shutil.which(program):
+            pytest.skip(f"needs {program}, which tools/dev test installs where Debian offers it")
+    return build
 
 
 def ring_lwe(**keys):

@@ -3,12 +3,14 @@
 import dataclasses
 import struct
 import subprocess
+from unittest.mock import patch
 
 import pytest
 
 import nttc
 from builds import CLANG, FILLER, GC_SECTIONS
 from nttc.simulator import Buffer
+from nttc.toolchain import ToolchainError
 from projects import FIRMWARE, run
 from whole_firmware import LIBRARIES, MCU, build_and_check, generate, write_project
 
@@ -104,3 +106,12 @@ def test_a_library_that_nearly_fills_its_part_can_be_checked():
     filler = f'.section .text.filler,"ax"\n.space {room - 8}\n'
     full = dataclasses.replace(library, files=library.files | {"src/filler.S": filler})
     assert nttc.check(full, trials=1).failures == []
+
+
+def test_a_library_that_does_not_compile_is_tried_once():
+    library = nttc.compile({"name": "k", "n": 4, "q": 17, "exports": ["add"]})
+    broken = dataclasses.replace(library, files=library.files | {"src/broken.c": "int x = y;"})
+    with patch.object(type(library), "link", autospec=True, side_effect=type(library).link) as link:
+        with pytest.raises(ToolchainError, match="undeclared"):
+            nttc.check(broken, trials=1)
+        assert link.call_count == 1

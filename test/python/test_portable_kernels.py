@@ -41,8 +41,8 @@ CASES = {
         ring(23, 786433, {"f": "(c: sparse(7), a: coeff) -> c * a"}, lift="auto"),
         "slide_",
     ),
-    "a secret store": (ring(23, 1000, {"f": "(c: sparse(7)) -> c"}, lift="auto"), "add_at_"),
-    "prepared terms": (ring(16, 97, TERMS, optimize="size"), "add_at_"),
+    "a secret store": (ring(23, 1000, {"f": "(c: sparse(7)) -> c"}, lift="auto"), "update_"),
+    "prepared terms": (ring(16, 97, TERMS, optimize="size"), "update_"),
     "a secret index": (ring(8, 7681, output="lazy", reduction="lut"), "scan_"),
     "a prepared factor": (ring(16, 1024, PREPARED, lift="auto"), "uint8_t*"),
     "a loop over layers": (ring(64, 7681, output="lazy", optimize="size"), "1u << i"),
@@ -60,7 +60,7 @@ CASES = {
         " ^ v",
     ),
     "chunks": (ring(32, 7681, {"f": "chunk(8) (a: coeff) -> norm_squared(a)"}), "uint8_t v"),
-    "inverses": (ring(16, 12289, {"f": "(a: ntt) -> inv(a)"}, layers=3), "volatile uint16_t*"),
+    "inverses": (ring(16, 12289, {"f": "(a: ntt) -> inv(a)"}, layers=3), "[16];"),
 }
 
 
@@ -136,11 +136,6 @@ def test_a_product_that_no_avr_has_the_ram_for():
 def test_a_header_that_the_hosts_own_include_is_not_hidden():
     with pytest.raises(nttc.SpecError, match=r"Features\.h would hide"):
         portable(ring(4, 17, name="Features"))
-
-
-def test_wipe_can_be_turned_off():
-    spec, sign = CASES["inverses"]
-    assert sign not in portable(spec, wipe=False).files["src/k.c"]
 
 
 def test_prove_says_what_it_covers(capsys):

@@ -1,6 +1,5 @@
 """The runtime as portable C: the AVR's bytes, on any processor."""
 
-import dataclasses
 import json
 import re
 import shutil
@@ -18,7 +17,7 @@ from nttc.schemes.ml_kem import device as ml_kem
 from nttc.schemes.signatures import device as signatures
 from nttc.schemes.signatures.case import VALID
 from nttc.simulator import Buffer, link
-from portable_libraries import SPECS, compiled
+from portable_libraries import HERE, OTHER_PROCESSORS, SPECS, build_for, compiled
 from projects import LONG, ROOT, WARNINGS, run
 from ring_lwe_device import Device as RingLweDevice
 from ring_lwe_device import compile_scheme
@@ -26,21 +25,6 @@ from test_signatures import needs_vectors
 from test_signatures import published as published_signatures
 from test_signing import published as published_signing
 from verifiers import own_case
-
-HERE = host.Build("gcc", ["-O1"])
-# Both have 32 bits, and a char without a sign.
-OTHER_PROCESSORS = {
-    "powerpc": host.Build("powerpc-linux-gnu-gcc", ["-O1", "-static"], ["qemu-ppc"], "big"),
-    "arm": host.Build("arm-linux-gnueabihf-gcc", ["-O1", "-static"], ["qemu-arm"], "little"),
-}
-
-
-def build_for(processor):
-    build = OTHER_PROCESSORS.get(processor, HERE)
-    for program in build.compiler, *build.launcher:
-        if not shutil.which(program):
-            pytest.skip(f"needs {program}, which tools/dev test installs where Debian offers it")
-    return build
 
 
 def written(library, folder):
@@ -89,12 +73,6 @@ def test_a_compiler_without_gnu_extensions_links_two_libraries(tmp_path):
         }""")
     run("tcc", "main.c", *files, "-o", "program", cwd=tmp_path)
     run(tmp_path / "program")
-
-
-def test_its_own_names_leave_room_for_a_specs(tmp_path):
-    samplers = {"binomial": "binomial(2)", "ternary": "ternary(weight = 3)"}
-    library = nttc.compile({"name": "draw", "target": "c", "n": 8, "q": 17, "samplers": samplers})
-    run("gcc", *WARNINGS, "-fsyntax-only", *written(library, tmp_path)[1])
 
 
 def test_keys_for_the_avr_change_nothing():
@@ -174,91 +152,6 @@ def test_an_int_of_16_bits_gives_the_same_bytes(tmp_path):
     devices = (RingLweDevice(library, each) for each in (narrow, host.link(library, [HERE])))
     first, second = (list(transcript(device, 1)) for device in devices)
     assert first == second
-
-
-# Runs `operation` on a stack of its own with two seeds, and prints how deep it went and how many
-# bytes there differ.
-TRACES = """
-#include "p.h"
-#include <stdio.h>
-#include <string.h>
-#include <ucontext.h>
-static uint8_t seed[64], pk[4096], sk[8192], out[8192], ss[64], stack[2][1 << 17], own[1 << 17];
-static ucontext_t caller, callee;
-static void operation(void) { OPERATION; }
-__attribute__((noinline)) static void trace(int turn) {
-  memset(seed, 1 + turn, sizeof seed);
-  PREPARATION;
-  memset(own, 0xa5, sizeof own);
-  static ucontext_t start;
-  if (!start.uc_link)
-    getcontext(&start), start.uc_link = &caller;
-  callee = start;
-  callee.uc_stack = (stack_t){.ss_sp = own, .ss_size = sizeof own};
-  makecontext(&callee, operation, 0);
-  swapcontext(&caller, &callee);
-  memcpy(stack[turn], own, sizeof own);
-}
-int main(void) {
-  int depth = sizeof own, differing = 0;
-  trace(0), trace(0), trace(1);
-  while (stack[1][sizeof own - depth] == 0xa5)
-    --depth;
-  for (size_t i = 0; i < sizeof own; ++i)
-    differing += stack[0][i] != stack[1][i];
-  printf("%d %d", depth, differing);
-}
-"""
-KEYS = "p_keypair(pk, sk, seed)"
-OPERATIONS = {
-    "ring-lwe": {
-        "keypair": ("", KEYS),
-        "encrypt": (KEYS, "p_encrypt(out, seed, pk, seed)"),
-        "decrypt": (f"{KEYS}, p_encrypt(out, seed, pk, seed)", "p_decrypt(ss, out, sk)"),
-    },
-    "additions": {
-        "sha3_absorb": (
-            "p_shake128_init((void *)out)",
-            "p_sha3_absorb((void *)out, seed, 64), p_sha3_absorb((void *)out, pk, 200)",
-        ),
-        "c": ("p_generator_init((void *)sk, seed, 0)", "p_c((void *)out, p_generator_read, sk)"),
-    },
-    "ml-kem-768": {
-        "keypair": ("", KEYS),
-        "encaps": (KEYS, "p_encaps(out, ss, pk, seed)"),
-        "decaps": (f"{KEYS}, p_encaps(out, ss, pk, seed)", "p_decaps(ss, out, sk)"),
-    },
-    "ml-dsa-44": {"keypair": ("", KEYS), "sign": (KEYS, "p_sign(out, ss, 9, ss, 0, sk, seed)")},
-}
-
-
-def traces(library, operations, command, folder):
-    source, files = written(library, folder)
-    run(*command, "-c", *files, cwd=folder)
-    (folder / "traces.c").write_text(TRACES)
-    for function, (preparation, operation) in operations.items():
-        macros = f"-DPREPARATION={preparation}", f"-DOPERATION={operation}", f"-I{source}"
-        run("gcc", "-w", *macros, "traces.c", *folder.glob("*.o"), cwd=folder)
-        yield function, *map(int, run(folder / "a.out").split())
-
-
-@pytest.mark.first(1)
-@pytest.mark.parametrize("name", OPERATIONS)
-@pytest.mark.parametrize("command", ["gcc -O0", "clang-22 -O2"])
-def test_nothing_of_a_secret_stays_on_the_stack(command, name, tmp_path):
-    library = compiled(name)
-    for function, depth, differing in traces(library, OPERATIONS[name], command.split(), tmp_path):
-        assert differing == 0, function
-        assert depth <= library.functions[function].stack_bytes, function
-
-
-@pytest.mark.long
-def test_without_the_wipe_something_would(tmp_path):
-    library = compiled("ring-lwe")
-    text = library.files["src/p-macros.h"].replace("(below, sizeof below)", "(below, 0)")
-    library = dataclasses.replace(library, files=library.files | {"src/p-macros.h": text})
-    found = traces(library, OPERATIONS["ring-lwe"], ["gcc", "-O1"], tmp_path)
-    assert all(differing for _, _, differing in found)
 
 
 @pytest.mark.long

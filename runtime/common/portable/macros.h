@@ -16,31 +16,12 @@ void nttcHook(void);
 #define __attribute__(hints)
 #endif
 
-/* A function that keeps a frame of its own, which lies where its caller can wipe it. */
+/* A function that keeps a frame of its own. */
 #define SEPARATE(name) __attribute__((noinline))
 
 /* A function that the compiler may merge into its caller, and leaves out if it has none. */
 #define MERGEABLE(name) static inline
 
-/* How much more stack the frames of a call may take here than on the AVR. A program whose
-   callbacks or handlers go deeper can ask for more. */
-#ifndef NTTC_NAME_INTERRUPT_STACK_BYTES
-#define NTTC_NAME_INTERRUPT_STACK_BYTES 0
-#endif
-#define WIPED_FOR_FRAMES (512 * sizeof(void *) + (NTTC_NAME_INTERRUPT_STACK_BYTES))
-
-/* The stack wipes of nttc_name-secret.h. An array whose length the compiler cannot know lies right
-   below the frame, where callees have been. A function for this would leave out its own frame. */
-#define nttc_name_secret_wipe_stack(length)                                                        \
-  do {                                                                                             \
-    const volatile size_t wiped_bytes = (length) + WIPED_FOR_FRAMES;                               \
-    uint8_t below[wiped_bytes];                                                                    \
-    nttc_name_secret_wipe(below, sizeof below);                                                    \
-  } while (0)
-
-/* Only callers of the sponge ask for this, and all that it leaves is frames. */
-#define nttc_name_secret_wipe_stack_to(floor)                                                      \
-  do {                                                                                             \
-    (void)(floor);                                                                                 \
-    nttc_name_secret_wipe_stack(0);                                                                \
-  } while (0)
+/* These do nothing here: nttc_name_wiping.c wipes once, below each exported function. */
+#define nttc_name_secret_wipe_stack(length) ((void)(length))
+#define nttc_name_secret_wipe_stack_to(floor) ((void)(floor))

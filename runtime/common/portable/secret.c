@@ -1,10 +1,9 @@
-/* The functions of nttc_name-secret.h, on any processor. C cannot clear registers, so the wipes
-   here clear only memory. */
+/* The functions of nttc_name-secret.h, on any processor. */
 
 #include "nttc_name-secret.h"
 
-#include "nttc_name-macros.h"
 #include "nttc_name-mask.h"
+#include "nttc_name-wipe.h"
 
 #include <string.h>
 
@@ -12,16 +11,14 @@
 #include <valgrind/memcheck.h>
 #endif
 
-/* No compiler can know what this calls, so none drops the call. */
-static void *(*const volatile set_bytes)(void *, int, size_t) = memset;
-
 void nttc_name_secret_wipe(void *bytes, size_t length) {
   if (length != 0)
-    set_bytes(bytes, 0, length);
+    setBytes(bytes, 0, length);
 }
 
-/* For callers outside the runtime, which do not have the macro. */
-void(nttc_name_secret_wipe_stack)(uint16_t length) { nttc_name_secret_wipe_stack(length); }
+/* For callers outside the runtime, after a function of the program. `length` is for an AVR's
+ * frames. */
+WIPING void nttc_name_secret_wipe_stack(uint16_t length) { wipeStack((size_t)length + 4096); }
 
 void nttc_name_secret_copy(void *to, const void *from, uint16_t length) {
   if (length != 0)

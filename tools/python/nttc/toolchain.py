@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Sequence
@@ -17,10 +18,15 @@ _PROGRAMS = {
     "gcc": (("gcc",), "gcc libc6-dev"),
     "valgrind": (("valgrind",), "valgrind"),
 }
+_OVERFLOW = re.compile(r"will not fit in region|region \S+ overflowed|is not within region")
 
 
 class ToolchainError(Exception):
     """A compiler is missing, or has refused its input."""
+
+
+class PartOverflowError(ToolchainError):
+    """The firmware is too large for its part."""
 
 
 def is_installed(program: str) -> bool:
@@ -41,7 +47,8 @@ def run(compiler: str, *arguments: StrPath) -> str:
         [find_program(compiler), *arguments], capture_output=True, errors="replace", check=False
     )
     if finished.returncode != 0:
-        raise ToolchainError(f"{compiler} failed:\n{finished.stderr.rstrip()}")
+        error = PartOverflowError if _OVERFLOW.search(finished.stderr) else ToolchainError
+        raise error(f"{compiler} failed:\n{finished.stderr.rstrip()}")
     return finished.stdout
 
 

@@ -9,6 +9,7 @@ from nttc.library import Library
 __all__ = ["DEFAULT_TRIALS", "Figures", "Report", "check", "measure"]
 
 DEFAULT_TRIALS = 4
+_AVR_FLAGS = ("-Os",)
 
 
 def check(
@@ -30,16 +31,17 @@ def check(
         return check_engine(library, trials, seed, simulator)
     from nttc.checks.host import usual_builds  # numpy is slow to import.
     from nttc.checks.library import check_library, check_on_host
+    from nttc.host.builds import DEFAULT_FLAGS
 
     if library.spec.target == "c":
-        builds = usual_builds(compiler or "gcc", ["-O2"] if flags is None else flags)
+        builds = usual_builds(compiler or "gcc", DEFAULT_FLAGS if flags is None else flags)
         return check_on_host(library, trials, seed, builds)
-    flags = ["-Os"] if flags is None else flags
+    flags = _AVR_FLAGS if flags is None else flags
     return check_library(library, trials, seed, flags, compiler or "avr-gcc")
 
 
 def measure(
-    library: Library, *, flags: Sequence[str] = ("-Os",), compiler: str = "avr-gcc"
+    library: Library, *, flags: Sequence[str] = _AVR_FLAGS, compiler: str = "avr-gcc"
 ) -> Report:
     """The figures of each exported function of a scheme, from one call on valid input."""
     from nttc.checks.library import measure_library

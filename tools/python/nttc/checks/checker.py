@@ -100,7 +100,6 @@ class Checker:
 
         `options` are those of `Firmware.call`.
         """
-        self.called.add(function)
         functions = self._report.functions
         profile = measure and function not in self.library.kernels
         has_margin = self._is_runtimes(function) or self._is_wiping_kernel(function)
@@ -108,8 +107,6 @@ class Checker:
         result, enlarged = self._call_where_it_fits(
             firmware or self.firmware, function, arguments, profile=profile, **options
         )
-        for leak in result.leaks:
-            self._leaks.setdefault((function, leak.symbol, leak.kind), leak)
         self._judge_hook(function, result)
         self.expect(
             function,
@@ -117,7 +114,6 @@ class Checker:
             "with a timer running, it leaves secrets on the stack",
         )
         self.expect(function, not result.secret_static_bytes, "it leaves secrets in static RAM")
-        self.deepest_stack[function] = max(self.deepest_stack.get(function, 0), result.stack_bytes)
         if measure:
             if function not in functions:
                 flash_bytes = self.simulated.flash_of(self.library.symbol(function))
@@ -126,9 +122,7 @@ class Checker:
             functions[function].profiles[result.cycles] = result.profile
             if enlarged and function not in self._report.enlarged_ram:
                 self._report.enlarged_ram.append(function)
-        if function in functions:
-            functions[function].stack_bytes = self.deepest_stack[function]
-            functions[function].leaks.update(result.leaks)
+        self._record(function, result)
         return result
 
     def expect(self, function: str, holds: bool, otherwise: str) -> None:
@@ -150,7 +144,7 @@ class Checker:
 
     def finish(self) -> Report:
         report, spec = self._report, self.library.spec
-        self._judge_leaks()
+        self._judge_time()
         if report.functions:
             report.flash_bytes = self.simulated.flash_of(
                 *map(self.library.symbol, report.functions)
@@ -160,7 +154,6 @@ class Checker:
         self._hold_to_budget("library", "flash", report.flash_bytes, spec.flash_budget)
         for name, figures in report.functions.items():
             self._hold_to_budget(name, "stack", figures.stack_bytes, spec.stack_budget)
-            figures.follows_public_data = name in self._follow_public_data
         if report.enlarged_ram:
             self.note(
                 f"The simulated RAM was enlarged for {', '.join(report.enlarged_ram)}: "
@@ -168,6 +161,16 @@ class Checker:
                 "separate arguments."
             )
         return report
+
+    def _record(self, function: str, result: CallResult) -> None:
+        """The stack and the leaks of every call count, measured or not."""
+        self.called.add(function)
+        self.deepest_stack[function] = max(self.deepest_stack.get(function, 0), result.stack_bytes)
+        for leak in result.leaks:
+            self._leaks.setdefault((function, leak.symbol, leak.kind), leak)
+        if figures := self._report.functions.get(function):
+            figures.stack_bytes = self.deepest_stack[function]
+            figures.leaks.update(result.leaks)
 
     def _call_where_it_fits(
         self, firmware: Runner, function: str, arguments: tuple[Argument, ...], **options: Any
@@ -216,7 +219,9 @@ class Checker:
             f"it runs for more than {allowed:,} cycles without calling nttcHook",
         )
 
-    def _judge_leaks(self) -> None:
+    def _judge_time(self) -> None:
+        for name, figures in self._report.functions.items():
+            figures.follows_public_data = name in self._follow_public_data
         for (function, symbol, kind), leak in self._leaks.items():
             reasons = [why for part, why in self._variable_time.items() if part in symbol]
             if reasons:

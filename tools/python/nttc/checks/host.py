@@ -19,7 +19,7 @@ def usual_builds(compiler: str, flags: Sequence[str]) -> list[host.Build]:
 
 
 class HostChecker(Checker):
-    """It has no cycles, stack or flash to judge."""
+    """It has no cycles or flash to judge."""
 
     def __init__(
         self,
@@ -40,21 +40,15 @@ class HostChecker(Checker):
         firmware: Runner | None = None,
         **options: Any,
     ) -> CallResult:
-        self.called.add(function)
         symbol, seed = self.library.symbol(function), self.rng.getrandbits(32)
         result = (firmware or self.firmware).call(symbol, *arguments, seed=seed, **options)
-        for leak in result.leaks:
-            self._leaks.setdefault((function, leak.symbol, leak.kind), leak)
         if self.exports(function):
-            figures = self._report.functions.setdefault(function, Figures(0))
-            figures.samples.append(0)
-            figures.leaks.update(result.leaks)
+            self._report.functions.setdefault(function, Figures(0)).samples.append(0)
+        self._record(function, result)
         return result
 
     def finish(self) -> Report:
-        self._judge_leaks()
-        for name, figures in self._report.functions.items():
-            figures.follows_public_data = name in self._follow_public_data
+        self._judge_time()
         if self._builds[0].is_sanitized:
             compiler = self._builds[0].compiler
             self.note(f"It ran under the address and undefined-behaviour sanitizers of {compiler}.")
@@ -64,6 +58,7 @@ class HostChecker(Checker):
                 "Valgrind looked for branches and addresses that depend on a secret, in the code "
                 f"of {' and '.join(tracking)}."
             )
+            self.note("The same code's stack was measured, and searched for secrets.")
             for missing in (each for each in COMPILERS if each not in tracking):
                 self.note(f"{missing} is not installed, so its code was not checked.")
         return self._report

@@ -101,8 +101,9 @@ class KernelCheck:
                 f"it takes {call.stack_bytes} bytes of stack, and the compiler counted "
                 f"{claims.stack_bytes}",
             )
-            if checker.library.wipes(name):
-                expect(name, not call.secret_stack_bytes, "it leaves secrets on the stack")
+        if checker.library.wipes(name):
+            is_left = any(call.secret_stack_bytes for call in calls)
+            expect(name, not is_left, "it leaves secrets on the stack")
         return values
 
     def _is_multiplied(self) -> bool:

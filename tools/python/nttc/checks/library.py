@@ -18,18 +18,19 @@ from nttc.kernel_call import kernel_calls
 from nttc.library import Library
 from nttc.proof import prove_image
 from nttc.simulator import Firmware
-from nttc.toolchain import ToolchainError
+from nttc.toolchain import PartOverflowError
 
 
 def check_library(
     library: Library, trials: int, seed: int, flags: Sequence[str], compiler: str
 ) -> Report:
+    link = functools.partial(_link, library, flags, compiler)
     try:
-        firmware = accessors = _link(library, flags, compiler)
-    except ToolchainError:
+        firmware = accessors = link(_whole_source(library), _own_symbols(library))
+    except PartOverflowError:
         # A library that nearly fills its part leaves no room for the calls of get and set.
-        firmware = _link(library, flags, compiler, _other_source(library))
-        accessors = _link_accessors(library, flags, compiler)
+        firmware = link(_other_source(library), _own_symbols(library))
+        accessors = link(_accessor_source(library), [], "-Wl,--gc-sections")
     constants_of = functools.partial(
         header.constants_of_firmware, mcu=library.spec.mcu, flags=flags, compiler=compiler
     )
@@ -88,34 +89,33 @@ def _check_all(checker: Checker, constants_of: header.Compile) -> Report:
 
 def measure_library(library: Library, flags: Sequence[str], compiler: str) -> Report:
     scheme = schemes.checks_of(library)
-    checker = Checker(library, _link(library, flags, compiler), trials=1, seed=0)
+    firmware = _link(library, flags, compiler, _whole_source(library), _own_symbols(library))
+    checker = Checker(library, firmware, trials=1, seed=0)
     if scheme:
         scheme.measure(checker)
     return checker.finish()
 
 
 def _link(
-    library: Library, flags: Sequence[str], compiler: str, source: str | None = None
+    library: Library,
+    flags: Sequence[str],
+    compiler: str,
+    source: str,
+    symbols: Sequence[str],
+    *link_flags: str,
 ) -> Firmware:
-    with _harness(_whole_source(library) if source is None else source) as harness:
-        # Only the simulator calls these, so -flto and --gc-sections would drop them.
-        roots = re.findall(rf"\b(?:{library.name}_check__|nttc_)\w+(?=[(,])", harness.read_text())
-        roots += map(library.symbol, [*library.exports, *library.kernels])
-        kept = [f"-Wl,--undefined={symbol}" for symbol in dict.fromkeys(roots)]
+    """It keeps `symbols` and the functions of `source`. Only the simulator calls these, so -flto
+    and --gc-sections would drop them."""
+    roots = [*re.findall(rf"\b(?:{library.name}_check__|nttc_)\w+(?=[(,])", source), *symbols]
+    kept = [f"-Wl,--undefined={symbol}" for symbol in dict.fromkeys(roots)]
+    with _harness(source) as harness:
         return library.link(
-            extra_sources=[harness], flags=flags, link_flags=kept, compiler=compiler
+            extra_sources=[harness], flags=flags, link_flags=[*link_flags, *kept], compiler=compiler
         )
 
 
-def _link_accessors(library: Library, flags: Sequence[str], compiler: str) -> Firmware:
-    kept = [f"-Wl,--undefined={library.name}_check__{name}" for name in ("set", "get")]
-    with _harness(_accessor_source(library)) as harness:
-        return library.link(
-            extra_sources=[harness],
-            flags=flags,
-            link_flags=["-Wl,--gc-sections", *kept],
-            compiler=compiler,
-        )
+def _own_symbols(library: Library) -> list[str]:
+    return [library.symbol(name) for name in (*library.exports, *library.kernels)]
 
 
 def _whole_source(library: Library) -> str:

@@ -101,6 +101,7 @@ class Report:
             "functions": {
                 name: {
                     "calls": len(figures.samples),
+                    "stack_bytes": figures.stack_bytes,
                     "constant_time": not figures.leaks,
                     "time": figures.time,
                 }

@@ -50,8 +50,11 @@ def format_report(report: Report) -> str:
         return format_engine_report(report.library, report)
     rows: list[list[Cell]]
     if report.library.spec.target == "c":
-        header = ["function", "calls", "time"]
-        rows = [[name, len(each.samples), each.time] for name, each in report.functions.items()]
+        header = ["function", "calls", "stack", "time"]
+        rows = [
+            [name, len(each.samples), each.stack_bytes, each.time]
+            for name, each in report.functions.items()
+        ]
     else:
         header = ["function", f"cycles ({report.timing})", "flash", "stack", "time"]
         rows = [_check_row(name, figures) for name, figures in report.functions.items()]

@@ -9,7 +9,8 @@ from nttc.driver.runtime import RING_KERNELS, Runtime, Variant
 from nttc.library import Export, Kernel
 from nttc.spec import Spec
 
-# The frames of NAME_self_test and of the C that it calls, at -O0, where they are largest.
+# The frames of NAME_self_test and of the C that it calls, at -O0, where they are largest. In
+# portable C, a word may be four times the AVR's.
 _SELF_TEST_STACK_BYTES = 112
 _ADDRESSES = 2**16
 
@@ -58,7 +59,8 @@ class Exports:
                 kernel.name, {kernel.name: above}, buffers(spec, kernel, prepared_bytes)[0]
             )
         if self.has_self_test:
-            ring = {kernel.name: _SELF_TEST_STACK_BYTES for kernel in self.ring}
+            frames = _SELF_TEST_STACK_BYTES * (4 if self.runtime.is_portable else 1)
+            ring = {kernel.name: frames for kernel in self.ring}
             yield export("self_test", ring, spec.poly_bytes)
         for each in variant.functions:
             called = {name: each.stack_at(name) for name in sorted(variant.kernels_below(each))}

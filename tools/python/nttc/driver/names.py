@@ -11,7 +11,7 @@ from nttc.spec import Spec
 
 # What NAME.h can never declare as a function.
 _ALWAYS_TAKEN = (
-    "u?int(_least|_fast)?(8|16|32|64)_t|u?int(ptr|max|_farptr)_t|"
+    "(size|ptrdiff|wchar|max_align)_t|u?int(_least|_fast)?(8|16|32|64)_t|u?int(ptr|max|_farptr)_t|"
     "(U?INT(_LEAST|_FAST)?(8|16|32|64)|U?INT(PTR|MAX)|PTRDIFF|SIG_ATOMIC|WCHAR|WINT|SIZE)_MAX|"
     "(INT(_LEAST|_FAST)?(8|16|32|64)|INT(PTR|MAX)|PTRDIFF|SIG_ATOMIC|WCHAR|WINT)_MIN|"
     "U?INT(8|16|32|64|MAX)_C|_(Bool|Complex|Generic|Noreturn|Atomic|Pragma|Static_assert|"
@@ -22,8 +22,8 @@ _ALWAYS_TAKEN = (
 # Names with an underscore, as every symbol has, that a firmware may also bring in.
 _FOREIGN_NAMES = {
     "C++": "(dynamic|static|const|reinterpret)_cast|(and|or|xor|not)_eq|static_assert|"
-    "thread_local|(wchar|char8|char16|char32)_t|co_(await|yield|return)",
-    "the C library's headers": "(size|ptrdiff|div|ldiv|time|fpos|max_align)_t|jmp_buf|"
+    "thread_local|(char8|char16|char32)_t|co_(await|yield|return)",
+    "the C library's headers": "(div|ldiv|time|fpos)_t|jmp_buf|"
     "va_(list|start|arg|end|copy)|(mem|str|print|fprint|sprint|snprint|scan|sscan|put|fput)[a-z]*_PF?|"
     "(rand|random|strtok|gmtime|localtime|ctime|asctime|isotime)_r|fdev_(close|setup_stream|"
     "[gs]et_udata)|set_(zone|dst|position|system_time)|system_tick|RAND_MAX|EXIT_(SUCCESS|FAILURE)|"
@@ -36,13 +36,17 @@ _FOREIGN_NAMES = {
     "<avr/pgmspace.h>": "pgm_(read_(byte|word|dword|float|ptr)(_near|_far)?|get_far_address)|PGM_P",
     "<avr/boot.h>": "boot_(page|spm|rww|lock|signature)_.*",
     "<avr/io.h>": "_BV|(loop_until_)?bit_is_(set|clear)|[A-Z0-9_]+_(vect|bm|bp|gm|gp|gc)|F_CPU|"
-    "SPM_PAGESIZE",
+    "SPM_PAGESIZE|AES_(CTRL|STATUS|STATE|KEY|INTCTRL)",
     "<util/delay.h>": "_delay_(ms|us|loop_[12])",
     "<util/crc16.h>": "_crc(16|8_ccitt|_ccitt|_xmodem|_ibutton)_update",
     "<util/parity.h>": "parity_even_bit",
     "<util/atomic.h>": "(NON)?ATOMIC_(BLOCK|RESTORESTATE|FORCEON|FORCEOFF)",
     "<Arduino.h>": "LED_BUILTIN|INPUT_PULLUP|(HALF|TWO)_PI|DEG_TO_RAD|RAD_TO_DEG",
 }
+# Those that the runtime's own C includes, or that they include.
+_INCLUDED = "the C library's headers", "<avr/pgmspace.h>", "<avr/io.h>"
+# What else the runtime says that is the toolchain's or the firmware's.
+_GIVEN_TO_THE_RUNTIME = "_.*|may_alias|always_inline|VALGRIND_.*|NTTC_(VALGRIND|OWN_HOOK)"
 
 # Headers of Arduino's core and of the libraries that come with it.
 _ARDUINO_HEADERS = (
@@ -115,6 +119,15 @@ def check_samplers(runtime: Runtime) -> None:
         if re.fullmatch(_ALWAYS_TAKEN, symbol):
             cause = f"the sampler's name would be {_compiler.quote(symbol)}, which C reserves"
             raise spec.error(key, cause, "rename the sampler or the library")
+        for owner in (each for each in _INCLUDED if re.fullmatch(_FOREIGN_NAMES[each], symbol)):
+            cause = f"the sampler's name would be {_compiler.quote(symbol)}, which is in {owner}"
+            raise spec.error(key, cause, "rename the sampler or the library")
+
+
+def is_foreign(word: str) -> bool:
+    """Whether a name in the runtime's files is not its own to change."""
+    patterns = _ALWAYS_TAKEN, _GIVEN_TO_THE_RUNTIME, *(_FOREIGN_NAMES[each] for each in _INCLUDED)
+    return any(re.fullmatch(pattern, word) for pattern in patterns)
 
 
 def _owned_symbols(runtime: Runtime) -> Iterator[str]:

@@ -36,9 +36,11 @@ _AS_PORTABLE: Values = {
     "stack_budget": None,
     "static_budget": 0,
 }
-# What portable C may take beyond the AVR's stack: WIPED_FOR_FRAMES of common/portable/macros.h with
-# pointers of 64 bits, and the frames above a wipe.
-_PORTABLE_FRAME_BYTES = 4096 + 1024
+PORTABLE_WIPE_BYTES = 1024
+"""What wiping takes beyond its length: wipeStack's margin, and the frames above and below it."""
+PORTABLE_FRAME_BYTES = 6144 + PORTABLE_WIPE_BYTES
+"""What portable C may take beyond the AVR's stack. The deepest frames that the tests see are those
+of Keccak without optimisation, and of the dynamic linker: about 4 KB each."""
 
 
 @dataclass(frozen=True)
@@ -251,7 +253,7 @@ class Runtime:
             "offers": self.offers,
             "pins": self.offers(*pinned),
             "portable": self.is_portable,
-            "frame_bytes": _PORTABLE_FRAME_BYTES * self.is_portable,
+            "frame_bytes": PORTABLE_FRAME_BYTES * self.is_portable,
         }
         if self.scheme:
             values |= self.scheme.parameters | self.scheme.settings

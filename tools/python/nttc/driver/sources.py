@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from nttc import _compiler
-from nttc.driver import modules, names, prototypes, templates
+from nttc.driver import modules, names, private_names, prototypes, templates
 from nttc.driver.exports import Exports
 from nttc.driver.formulas import Values, Work, evaluate
 from nttc.driver.kernels import Compiled
 from nttc.driver.modules import Module
 from nttc.driver.notes import kernel_that_delays_hook
 from nttc.driver.runtime import Runtime, Variant
+from nttc.driver.wiping import wiping_functions
 from nttc.library import Library
 from nttc.spec import Spec
 
@@ -33,9 +34,13 @@ def write_files(
     runtime = exports.runtime
     cycles = {name: kernel.cycles for name, kernel in library.kernels.items()}
     values = template_values(runtime, variant, cycles)
-    files = dict(module_sources(runtime, values))
-    files.update(_tables_and_examples(runtime, values))
+    values["name_mark"] = private_names.MARK
+    files = dict(module_sources(runtime, values)) | dict(_tables(runtime, values))
+    public = (name for each in runtime.linked for name in each.data.get("public_headers", ()))
+    private = files.keys() - {source_path(library.spec, name, [name]) for name in public}
+    files.update(_examples(runtime, values))
     files.update(_own_files(library, exports, variant, compiled, values))
+    files = private_names.without_clashes(files, private, library.name)
     files.update(_build_files(runtime, sorted(files)))
     return dict(sorted(files.items()))
 
@@ -72,7 +77,8 @@ def module_sources(runtime: Runtime, values: Values) -> Files:
             if name.endswith(".in"):
                 yield path, templates.render(module.folder / name, values)
             else:
-                yield path, templates.copy(module.folder / name, spec.name)
+                mark = values.get("name_mark", "")
+                yield path, templates.copy(module.folder / name, spec.name, mark)
 
 
 def declarations(runtime: Runtime, values: Values) -> dict[Module, str]:
@@ -84,16 +90,18 @@ def declarations(runtime: Runtime, values: Values) -> dict[Module, str]:
     }
 
 
-def _tables_and_examples(runtime: Runtime, values: Values) -> Files:
-    spec = runtime.spec
+def _examples(runtime: Runtime, values: Values) -> Files:
     for module in runtime.linked:
         for name, condition in module.table("examples").items():
             if evaluate(condition, values) and not runtime.is_portable:
                 yield f"examples/{name}", templates.render(module.folder / name, values)
+
+
+def _tables(runtime: Runtime, values: Values) -> Files:
     template = Path("common/portable/table.c.in" if runtime.is_portable else "common/table.S.in")
     for name, table in runtime.tables(values).items():
-        text = templates.render(template, {"spec": spec, "name": name, "table": table})
-        yield source_path(spec, name + template.suffixes[0]), text
+        text = templates.render(template, values | {"name": name, "table": table})
+        yield source_path(runtime.spec, name + template.suffixes[0]), text
 
 
 def _own_files(
@@ -107,6 +115,7 @@ def _own_files(
     called = (library.kernels[name] for name in variant.kernels)
     own = {
         "spec": spec,
+        "name_mark": values["name_mark"],
         "library": library,
         "runtime": runtime,
         "version": _compiler.version,
@@ -126,7 +135,14 @@ def _own_files(
         "private_kernels": [k for k in exports.generated(variant) if k.name not in library.exports],
         "parameters_of": functools.partial(prototypes.parameters, spec),
     }
-    yield f"src/{spec.name}.h", templates.render("library/header.h.in", own)
+    header = templates.render("library/header.h.in", own)
+    yield f"src/{spec.name}.h", header
+    own["wiping"] = wiping_functions(library, variant, header.replace(private_names.MARK, ""))
+    if own["wiping"]:
+        yield source_path(spec, "wiping.c"), templates.render("library/wiping.c.in", own)
+    if runtime.is_portable:
+        wipe = templates.copy(modules.find("common/portable/wipe.h"), spec.name)
+        yield source_path(spec, "wipe.h"), wipe
     suffix = "S" if spec.target == "avr" else "c"
     yield f"src/{spec.name}.{suffix}", templates.render(f"library/kernels.{suffix}.in", own)
     if own["has_c"]:

@@ -1,7 +1,8 @@
 """Turns the files under runtime/ into those of one library.
 
 In every file `nttc_name` stands for the library's name, and `NTTC_NAME` for that in capitals. A
-template is Jinja too.
+template is Jinja too. A `name_mark` goes before the name, so that it can be told from the same
+letters in the file itself.
 """
 
 import functools
@@ -17,10 +18,10 @@ from nttc.driver import modules
 _NAME = re.compile("nttc_name|NTTC_NAME")
 
 
-def copy(path: Path, name: str) -> str:
+def copy(path: Path, name: str, name_mark: str = "") -> str:
     """A file that is no template."""
     text = path.read_text("utf-8")
-    return _NAME.sub(lambda match: name.upper() if match[0].isupper() else name, text)
+    return _NAME.sub(lambda match: name_mark + (name.upper() if match[0].isupper() else name), text)
 
 
 def render(path: Path | str, values: Mapping[str, Any]) -> str:
@@ -33,12 +34,14 @@ def render_text(text: str, values: Mapping[str, Any]) -> str:
 
 
 def _with_name_tags(text: str) -> str:
-    return _NAME.sub(lambda match: "{{ spec.name" + "|upper" * match[0].isupper() + " }}", text)
+    return _NAME.sub(
+        lambda match: "{{ name_mark ~ spec.name" + "|upper" * match[0].isupper() + " }}", text
+    )
 
 
 @functools.cache
 def _environment() -> jinja2.Environment:
-    return jinja2.Environment(
+    environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(
             lambda path: _with_name_tags(modules.find(path).read_text("utf-8"))
         ),
@@ -51,3 +54,5 @@ def _environment() -> jinja2.Environment:
         # C has no word for True.
         finalize=lambda value: int(value) if isinstance(value, bool) else value,
     )
+    environment.globals["name_mark"] = ""
+    return environment

@@ -24,16 +24,32 @@ class Build:
     byte_order: str = sys.byteorder
     is_sanitized: bool = False
     tracks_secrets: bool = False
+    traces_stack: bool = False
+    """Whether it measures each call's stack, and what that keeps of secrets."""
+
+    @property
+    def intercepts(self) -> bool:
+        """Whether calls between the library's files go through the runner. Valgrind would name the
+        runner in a leak, and a trace would count its frames."""
+        return not (self.tracks_secrets or self.traces_stack)
+
+    @property
+    def _link_time_flags(self) -> list[str]:
+        """Each object must list its symbols. Only a trace does not need calls to stay calls."""
+        if not (self.traces_stack and any(flag.startswith("-flto") for flag in self.flags)):
+            return ["-fno-lto"]
+        return ["-ffat-lto-objects"]
 
     def compile(self, source: Path, output: Path, *more: StrPath) -> None:
-        # Calls between the library's files must stay visible to the linker.
         sanitizers = _SANITIZERS * self.is_sanitized
-        self._run(*sanitizers, *self.flags, "-fno-lto", *more, "-c", source, "-o", output)
+        self._run(
+            *sanitizers, *self.flags, *self._link_time_flags, *more, "-c", source, "-o", output
+        )
 
     def link(self, inputs: Sequence[StrPath], output: Path) -> None:
         """`inputs` may hold options, and C that is compiled without the sanitizers."""
         if not self.is_sanitized:
-            self._run(*self.flags, "-fno-lto", *inputs, "-o", output)
+            self._run(*self.flags, *self._link_time_flags, *inputs, "-o", output)
             return
         try:
             # At a random address, a program can lie where the address sanitizer needs room.

@@ -1,6 +1,7 @@
 """One build of a library, running in runner.c."""
 
 import contextlib
+import copy
 import itertools
 import os
 import re
@@ -10,13 +11,14 @@ import subprocess
 import weakref
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Any
 
 from elftools.elf.elffile import ELFFile
 
 from nttc.host.builds import Build
+from nttc.host.traces import Trace
 from nttc.host.valgrind import Log
 from nttc.simulator import U8, U32, Argument, Buffer, Leak, Observation, Pointer, SimulationError
 
@@ -55,12 +57,18 @@ class Answer:
     marks: list[bytes]
     """For each buffer and byte, the bits that Valgrind holds to be undefined."""
     observations: list[Observation]
+    traces: list[Trace]
+    """With zeros for the secrets, and with the secrets."""
     leaks: list[Leak] = field(default_factory=list)
 
 
 class Process:
-    def __init__(self, build: Build, sources: Sequence[Path], include: Path, folder: Path) -> None:
+    def __init__(
+        self, build: Build, sources: Sequence[Path], include: Path, folder: Path, stack_bytes: int
+    ) -> None:
+        """`stack_bytes` is the room for a traced call."""
         self.build, self._folder, self._include = build, folder, include
+        self._stack_bytes = stack_bytes
         folder.mkdir()
         objects = [folder / f"{index}.o" for index in range(len(sources))]
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
@@ -68,11 +76,10 @@ class Process:
         is_function = dict(each for path in objects for each in _definitions(path))
         self.symbols = {name: index for index, name in enumerate(is_function)}
         own_wraps = [name[7:] for name in is_function if name.startswith("__wrap_")]
-        # Valgrind names the function in which a leak lies, so it sees no wrappers.
         wrapped = [
             name
             for name in is_function
-            if is_function[name] and not build.tracks_secrets
+            if is_function[name] and build.intercepts
             if name.removeprefix("__wrap_") not in own_wraps
         ]
         (folder / "symbols.h").write_text(self._table(is_function, wrapped))
@@ -83,6 +90,16 @@ class Process:
         build.link([folder / "runner.o", *objects, *wraps], folder / "program")
         self._child: subprocess.Popen[bytes] | None = None
         self._log = Log(folder / "valgrind.xml", self.symbols, build.compiler)
+
+    def without_valgrind(self) -> "Process":
+        """The same program, which then traces its stack."""
+        twin = copy.copy(self)
+        twin.build = replace(self.build, launcher=(), tracks_secrets=False, traces_stack=True)
+        return twin
+
+    @property
+    def _errors(self) -> Path:
+        return self._folder / f"errors{'-traced' * self.build.traces_stack}.txt"
 
     def _table(self, is_function: Mapping[str, bool], wrapped: Sequence[str]) -> str:
         lines = [
@@ -106,9 +123,13 @@ class Process:
             raise SimulationError(self._cause_of_end(child.wait())) from None
 
     def _start(self) -> "subprocess.Popen[bytes]":
-        with (self._folder / "errors.txt").open("wb") as errors:
+        with self._errors.open("wb") as errors:
             child = subprocess.Popen(
-                [*self.build.launcher, "./program"],
+                [
+                    *self.build.launcher,
+                    "./program",
+                    str(self._stack_bytes * self.build.traces_stack),
+                ],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=errors,
@@ -116,11 +137,12 @@ class Process:
                 env=os.environ | _ENVIRONMENT,
             )
         weakref.finalize(self, _stop, child)
-        self._log.restart()
+        if self.build.tracks_secrets:
+            self._log.restart()
         return child
 
     def _encode(self, request: Request) -> Iterator[bytes]:
-        intercepted = {*request.skipped, *request.watch}
+        intercepted = {*request.skipped, *request.watch} if self.build.intercepts else set()
         yield _numbers(self._index(request.symbol), len(intercepted))
         for name in intercepted:
             action = _SKIP * (name in request.skipped) + _WATCH * (name in request.watch)
@@ -130,7 +152,7 @@ class Process:
             place = self._index(variable) + 1 if variable else 0
             yield _numbers(place, request.is_shifted * buffer.word_bytes, len(buffer.data))
             yield self._in_own_order(buffer.data, buffer.word_bytes)
-            spans = _secret_spans(buffer) if self.build.tracks_secrets else []
+            spans = [] if self.build.intercepts else _secret_spans(buffer)
             yield _numbers(len(spans), *itertools.chain(*spans))
         yield _numbers(len(request.arguments))
         for argument in request.arguments:
@@ -160,11 +182,14 @@ class Process:
 
         # A watched function is taken to work on what the call's own first buffer holds.
         word_bytes = next((buffer.word_bytes for buffer in request.buffers), 1)
+        traces = [
+            Trace(number(), number(), exactly(number())) for _ in range(2 * self.build.traces_stack)
+        ]
         observations = []
         while watched := number():
             before, after = (self._in_own_order(exactly(number()), word_bytes) for _ in range(2))
             observations.append(Observation(list(self.symbols)[watched - 1], before, after, 0, 0))
-        answer, errors = Answer(number(), [], [], observations), number()
+        answer, errors = Answer(number(), [], [], observations, traces), number()
         for buffer in request.buffers:
             answer.contents.append(self._in_own_order(exactly(number()), buffer.word_bytes))
             answer.marks.append(exactly(number()))
@@ -184,7 +209,7 @@ class Process:
         return self.symbols[symbol]
 
     def _cause_of_end(self, status: int) -> str:
-        errors = (self._folder / "errors.txt").read_text(errors="replace")
+        errors = self._errors.read_text(errors="replace")
         if finding := _FINDING.search(errors):
             return finding[0].replace(f"{self._include.parent}/", "")
         if status == -signal.SIGVTALRM:

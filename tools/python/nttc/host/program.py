@@ -14,13 +14,14 @@ from elftools.elf.elffile import ELFFile
 
 from nttc.host.builds import Build, sanitized
 from nttc.host.process import FunctionPointer, Process, Request
+from nttc.host.traces import differing_bytes
 from nttc.library import Library
 from nttc.simulator import Argument, Buffer, CallResult, Pointer, SimulationError
 from nttc.toolchain import StrPath
 
 
 class Program:
-    """The first build answers each call. The others repeat those that have secrets."""
+    """The first build answers each call. The others repeat it, and Valgrind only with secrets."""
 
     largest_ram_bytes = 2**31
 
@@ -57,21 +58,22 @@ class Program:
         watch: Mapping[str, int] | None = None,
         **_of_the_simulator: object,
     ) -> CallResult:
-        """As `Firmware.call`, but it counts no cycles and no stack. With an odd `seed`, no buffer
-        has more alignment than its type."""
+        """As `Firmware.call`, but it counts no cycles. With an odd `seed`, no buffer has
+        more alignment than its type."""
         pointed_to = (each.buffer if isinstance(each, Pointer) else each for each in arguments)
         buffers: dict[Buffer, str | None] = {b: None for b in pointed_to if isinstance(b, Buffer)}
         for name, contents in (statics or {}).items():
             buffers[contents if isinstance(contents, Buffer) else Buffer(contents)] = name
         request = Request(symbol, arguments, buffers, seed % 2 == 1, self._skipped, watch or {})
-        processes = self._processes if any(b.secret for b in buffers) else self._processes[:1]
+        has_secrets, (first, *others) = any(b.secret for b in buffers), self._processes
+        processes = [first, *(each for each in others if has_secrets or each.build.traces_stack)]
         answers = [process.call(request) for process in processes]
 
         tracked = [a for a, p in zip(answers, processes, strict=True) if p.build.tracks_secrets]
         for answer, process in zip(answers, processes, strict=True):
             if answer.contents != answers[0].contents:
                 compiler = process.build.compiler
-                raise SimulationError(f"its results change when {compiler} builds it for Valgrind")
+                raise SimulationError(f"its results change when {compiler} builds it again")
         for index, buffer in enumerate(buffers):
             if not buffer.writable and answers[0].contents[index] != buffer.data:
                 raise SimulationError("it writes to an argument that is constant")
@@ -80,23 +82,31 @@ class Program:
             marks = [answer.marks[index] for answer in tracked] or [b"\1" * len(buffer.data)]
             buffer.secret_bytes = list(map(all, zip(*marks, strict=True)))
         leaks = [leak for answer in answers for leak in answer.leaks]
-        return CallResult.of_host(answers[0].value, leaks, answers[0].observations)
+        traced = [(a.traces, p.build) for a, p in zip(answers, processes, strict=True) if a.traces]
+        stack_bytes = max((given.stack_bytes for (_, given), _ in traced), default=0)
+        left = [differing_bytes(a, b, build.byte_order) for (a, b), build in traced if has_secrets]
+        return CallResult.of_host(
+            answers[0].value, leaks, answers[0].observations, stack_bytes, max(left, default=0)
+        )
 
 
 def link(
     library: Library, builds: Sequence[Build] = (), extra_sources: Iterable[StrPath] = ()
 ) -> Program:
-    """By default with gcc and its sanitizers. `extra_sources` may include the library's header."""
+    """By default with gcc and its sanitizers. `extra_sources` may include the library's header.
+    What is built for Valgrind also runs without it, to trace the stack."""
+    stack_bytes = 2**16 + 16 * max(each.stack_bytes for each in library.functions.values())
     folder = Path(tempfile.mkdtemp(prefix="nttc-"))
     try:
         include = library.write(folder / "library") / "src"
         sources = [*sorted(include.glob("*.c")), *map(Path, extra_sources)]
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
             started = [
-                pool.submit(Process, build, sources, include, folder / str(index))
+                pool.submit(Process, build, sources, include, folder / str(index), stack_bytes)
                 for index, build in enumerate(builds or [sanitized()])
             ]
         processes = [each.result() for each in started]
+        processes += [each.without_valgrind() for each in processes if each.build.tracks_secrets]
     except BaseException:
         shutil.rmtree(folder)
         raise

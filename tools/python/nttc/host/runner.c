@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/time.h>
+#include <ucontext.h>
 
 #ifdef NTTC_VALGRIND
 #include <valgrind/memcheck.h>
@@ -45,6 +46,8 @@ static struct {
 typedef struct {
   uint8_t *block, *bytes;
   uint32_t length;
+  /* The same bytes, with zeros for the secret ones. */
+  uint8_t *blanked;
 } buffer;
 
 static void get_bytes(void *bytes, size_t length) {
@@ -94,9 +97,11 @@ static buffer get_buffer(void) {
     made.block = malloc(offset + made.length);
   made.bytes = variable == 0 ? made.block + offset : symbols[variable - 1];
   get_bytes(made.bytes, made.length);
+  made.blanked = memcpy(malloc(made.length + 1), made.bytes, made.length);
   for (uint32_t secrets = get(); secrets != 0; --secrets) {
     const uint32_t start = get(), length = get();
-    (void)start, (void)length, (void)VALGRIND_MAKE_MEM_UNDEFINED(made.bytes + start, length);
+    memset(made.blanked + start, 0, length);
+    (void)VALGRIND_MAKE_MEM_UNDEFINED(made.bytes + start, length);
   }
   return made;
 }
@@ -110,6 +115,7 @@ static void put_buffer(buffer used) {
   if (!used.block)
     memset(used.bytes, 0, used.length);
   free(marks);
+  free(used.blanked);
   free(used.block);
 }
 
@@ -118,6 +124,70 @@ static word get_argument(const buffer *buffers) {
   return kind == IN_BUFFER ? (word)(buffers[index].bytes + number)
          : kind == SYMBOL  ? (word)symbols[index]
                            : number;
+}
+
+enum { PAINT = 0xa5, PAGE_BYTES = 1024 };
+
+static struct {
+  function *called;
+  const word *arguments;
+  word result;
+  uint8_t *stack, *start;
+  uint32_t stack_bytes;
+  ucontext_t pristine, caller;
+} traced;
+
+static word own_frame(void) { return (word)__builtin_frame_address(0); }
+
+static void enter_traced(void) {
+  traced.start = (uint8_t *)apply((function *)own_frame, traced.arguments) + 2 * sizeof(word);
+  traced.result = apply(traced.called, traced.arguments);
+}
+
+/* Makes the call on a painted stack, always from the same registers. Reports its result, its depth,
+   and what it has left there. */
+static void put_trace(void) {
+  static ucontext_t callee;
+  callee = traced.pristine;
+  callee.uc_link = &traced.caller;
+  callee.uc_stack = (stack_t){.ss_sp = traced.stack, .ss_size = traced.stack_bytes};
+  makecontext(&callee, enter_traced, 0);
+  swapcontext(&traced.caller, &callee);
+
+  uint8_t paint[PAGE_BYTES], *lowest = traced.stack, *const end = lowest + traced.stack_bytes;
+  memset(paint, PAINT, sizeof paint);
+  while (end - lowest > PAGE_BYTES && memcmp(lowest, paint, PAGE_BYTES) == 0)
+    lowest += PAGE_BYTES;
+  while (*lowest == PAINT)
+    ++lowest;
+  put((uint32_t)traced.result);
+  put((uint32_t)(traced.start - lowest));
+  put_bytes(lowest, (uint32_t)(end - lowest));
+  memset(lowest, PAINT, (size_t)(end - lowest));
+}
+
+static void swap_blanked(buffer *buffers, uint32_t count) {
+  for (buffer *each = buffers; each != buffers + count; ++each) {
+    uint8_t *const kept = memcpy(malloc(each->length + 1), each->bytes, each->length);
+    memcpy(each->bytes, each->blanked, each->length);
+    free(each->blanked);
+    each->blanked = kept;
+  }
+}
+
+/* Calls it twice: with zeros for the secrets, and then as it was asked. */
+static word trace(function *called, const word *arguments, buffer *buffers, uint32_t count) {
+  if (!traced.stack) {
+    traced.stack = memset(malloc(traced.stack_bytes), PAINT, traced.stack_bytes);
+    getcontext(&traced.pristine);
+  }
+  traced.called = called;
+  traced.arguments = arguments;
+  for (int turn = 0; turn < 2; ++turn) {
+    swap_blanked(buffers, count);
+    put_trace();
+  }
+  return traced.result;
 }
 
 static void serve(void) {
@@ -138,7 +208,8 @@ static void serve(void) {
 
   const unsigned earlier_errors = VALGRIND_COUNT_ERRORS;
   setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = MOST_SECONDS}, NULL);
-  word result = apply(called, arguments);
+  word result = traced.stack_bytes != 0 ? trace(called, arguments, buffers, buffer_count)
+                                        : apply(called, arguments);
   (void)VALGRIND_MAKE_MEM_DEFINED(&result, sizeof result);
   put(0);
   put((uint32_t)result);
@@ -148,7 +219,9 @@ static void serve(void) {
   fflush(stdout);
 }
 
-int main(void) {
+/* An argument is the size of the stack on which to trace each call. */
+int main(int count, char **arguments) {
+  traced.stack_bytes = count > 1 ? (uint32_t)atol(arguments[1]) : 0;
   for (;;)
     serve();
 }

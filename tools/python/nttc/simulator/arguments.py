@@ -114,11 +114,17 @@ class CallResult:
 
     @classmethod
     def of_host(
-        cls, value: int, leaks: list[Leak], observations: list[Observation]
+        cls,
+        value: int,
+        leaks: list[Leak],
+        observations: list[Observation],
+        stack_bytes: int,
+        secret_stack_bytes: int,
     ) -> "CallResult":
-        """A call on this machine, where nothing is counted. `value` is what it returned."""
+        """A call on this machine, where no cycles are counted. `value` is what it returned."""
         registers = bytes(24) + (value % 2**16).to_bytes(2, "little")
-        return cls(0, 0, leaks, b"", 0, 0, 0, {}, observations, [], 0, False, registers, {})
+        stack = stack_bytes, leaks, b"", secret_stack_bytes
+        return cls(0, *stack, 0, 0, {}, observations, [], 0, False, registers, {})
 
     @property
     def longest_without_hook(self) -> int:

@@ -61,7 +61,9 @@ def check(checker: Checker, standard: MlKem, function: str) -> None:
 
     def run(status: int) -> Outcome:
         outputs = [Buffer(len(output)) for output in expected]
-        entropy = {"__heap_start": secret(seed + struct.pack("<h", status))}
+        given = seed + struct.pack("<h", status)
+        drawn = Buffer(given, secret=True, writable=False, public=slice(len(seed), None))
+        entropy = {"__heap_start": drawn}
         result = checker.call(f"check__{usual}", *outputs, *inputs, measure=False, statics=entropy)
         return Outcome(tuple(output.data for output in outputs), result)
 

@@ -6,8 +6,6 @@
 
 #define stack_is_short_of(bytes) 0
 #define nttc_name_stack_refuse(first, first_length, second, second_length) NTTC_NAME_ERROR_NO_MEMORY
-
-/* Each NTTC_NAME_*_STACK_BYTES has room for a compiler's frames, which a wipe adds by itself. */
-#define stack_to_wipe(bytes) ((bytes) - {{ frame_bytes }})
+#define stack_to_wipe(bytes) (bytes)
 
 #endif
