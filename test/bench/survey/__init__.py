@@ -1,19 +1,22 @@
 """Times random functions beside plain C for the same job, and prints the worst ratios first."""
 
+import copy
 import functools
 import random
 import statistics
 import tempfile
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import nttc
-from nttc.checks.inputs import Inputs
+from nttc.checks.inputs import Arguments, Inputs
 from nttc.commands.table import Cell, format_table
-from nttc.kernel_call import kernel_calls
+from nttc.kernel_call import KernelCall, kernel_calls
 from nttc.processes import run_all
-from nttc.simulator import Firmware, link
+from nttc.reference.language import Storage
+from nttc.simulator import CallResult, Firmware, link
 from survey.jobs import draw_job
 from survey.plain_c import plain_programs
 
@@ -39,29 +42,72 @@ class Timing:
         return self.cycles / self.masking_cycles, self.cycles / self.branching_cycles
 
 
+def _peers(
+    kernel: KernelCall, maker: KernelCall | None, arguments: Arguments
+) -> Iterator[tuple[KernelCall, Arguments]]:
+    """What C may take for the last argument, if that is prepared: the factor, or its transform."""
+    if not maker:
+        yield kernel, arguments
+        return
+    *others, prepared = kernel.definition.parameters
+    spec, (factor,) = kernel.library.spec, maker.definition.parameters
+
+    def taking(domain: str, storage: Storage) -> KernelCall:
+        definition = copy.copy(kernel.definition)
+        definition.parameters = (*others, replace(prepared, domain=domain, storage=storage))
+        return replace(kernel, definition=definition)
+
+    if others[0].domain == "coeff":
+        yield taking("coeff", factor.storage), arguments
+    if not spec.lift:
+        values = maker.definition.evaluate(spec.ring, arguments[-1:])
+        rows = (spec.ring.ntt(values[i : i + spec.n]) for i in range(0, len(values), spec.n))
+        yield taking("ntt", Storage("words")), [*arguments[:-1], [x for row in rows for x in row]]
+
+
+@functools.lru_cache(maxsize=8)
+def _link_plain(program: str, mcu: str) -> Firmware:
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder) / "plain.c"
+        source.write_text(program)
+        return link([source], mcu, flags=["-O2", "-std=gnu99"])
+
+
+def _call(firmware: Firmware, symbol: str) -> Callable[..., CallResult]:
+    return functools.partial(firmware.call, symbol, ram_bytes=firmware.largest_ram_bytes)
+
+
 def time_job(spec: dict[str, Any]) -> Timing:
-    """Runs `f` and its C on one random input. Both must give the reference's result."""
+    """Runs `f` and its C on one random input. Both must give the reference's result.
+
+    A function with chunks is run on all. Neither side counts the preparing of a factor.
+    """
     library = nttc.compile(spec)
-    kernel = kernel_calls(library)["f"]
-    arguments = Inputs(kernel, random.Random(0)).random()
-    expected = kernel.definition.evaluate(library.spec.ring, arguments)
+    firmware, kernels, rng = library.link(), kernel_calls(library), random.Random(0)
+    kernel, maker = kernels["f"], kernels.get("key")
+    ring, plain = kernel.library.spec.ring, Inputs(kernel, rng).random()
+    meant = given = plain
+    if maker:
+        plain = [*plain[:-1], *Inputs(maker, rng).random()]
+        meant = [*plain[:-1], maker.definition.evaluate(ring, plain[-1:])]
+        given = [*plain[:-1], maker.run(_call(firmware, library.symbol("key")), plain[-1:])[0]]
+    expected = kernel.definition.evaluate(ring, meant)
 
-    def cycles(firmware: Firmware, symbol: str) -> int:
-        call = functools.partial(firmware.call, symbol, ram_bytes=firmware.largest_ram_bytes)
-        values, (run,) = kernel.run(call, arguments)
-        if values != expected:
+    def cycles(firmware: Firmware, symbol: str, kernel: KernelCall, arguments: Arguments) -> int:
+        values, runs = kernel.run(_call(firmware, symbol), arguments)
+        if [x % ring.q if kernel.definition.result.lazy else x for x in values] != expected:
             raise AssertionError(f"{symbol} gives a wrong result for {spec}")
-        return run.cycles
+        return sum(run.cycles for run in runs)
 
-    @functools.cache
-    def plain_cycles(program: str) -> int:
-        with tempfile.TemporaryDirectory() as folder:
-            source = Path(folder) / "plain.c"
-            source.write_text(program)
-            return cycles(link([source], library.spec.mcu, flags=["-O2", "-std=gnu99"]), "plain")
-
-    masking, branching = (min(map(plain_cycles, plain_programs(kernel, b))) for b in (False, True))
-    ours = cycles(library.link(), library.symbol("f"))
+    masking, branching = (
+        min(
+            cycles(_link_plain(program, library.spec.mcu), "plain", peer, arguments)
+            for peer, arguments in _peers(kernel, maker, plain)
+            for program in plain_programs(peer, branches)
+        )
+        for branches in (False, True)
+    )
+    ours = cycles(firmware, library.symbol("f"), kernel, given)
     return Timing(spec, ours, masking, min(masking, branching))
 
 
@@ -85,7 +131,8 @@ def report(seed: int, count: int, wipe: bool) -> None:
         spec = timing.spec
         ring = f"{spec['n']}, {spec['q']}, {spec['wrap']}" + ", lifted" * ("lift" in spec)
         terms = {i: x for i, x in enumerate(spec["constants"].get("h", ())) if x}
-        function = spec["functions"]["f"] + f", with h = {terms}" * bool(terms)
+        function = ", with key = ".join(spec["functions"].values())
+        function += f", with h = {terms}" * (0 < len(terms) <= _SHOWN)
         return [*timing.ratios, timing.cycles, ring, spec["layout"], function]
 
     found = timings(seed, count, wipe)

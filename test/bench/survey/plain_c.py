@@ -5,17 +5,17 @@ and Shoup's reductions, and lazy sums. It assumes that its result overlaps no ar
 nothing. It knows the forms that `jobs.py` draws.
 """
 
-import functools
 import itertools
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nttc.kernel_call import KernelCall
 from nttc.reference.functions import LARGEST_NORM
-from nttc.reference.language import NORMS, Call, Expression, Parameter, Storage, calls_in
-from survey import products
+from nttc.reference.language import NORMS, Call, Expression, Storage, calls_in
+from survey import products, transforms
 from survey.arrays import Array, Place
+from survey.forms import Forms, numbers_in
 from survey.scalars import Number, Scalars, constant
 
 _LARGEST_SCHOOLBOOK = 64
@@ -33,6 +33,13 @@ class _Moved:
     summands: tuple[Summands, ...]
 
 
+def _adds_number(node: Expression) -> bool:
+    if not isinstance(node, Call):
+        return False
+    has_number = node.function in "+-" and any(isinstance(x, int) for x in node.operands)
+    return has_number or any(map(_adds_number, node.operands))
+
+
 def plain_programs(kernel: KernelCall, branches: bool) -> Iterator[str]:
     """Programs with the function `plain`, one for each way to multiply that may be the fastest."""
     spec = kernel.library.spec
@@ -44,79 +51,49 @@ def plain_programs(kernel: KernelCall, branches: bool) -> Iterator[str]:
 
 class _Writer:
     def __init__(self, kernel: KernelCall, by_transform: bool, branches: bool) -> None:
-        self._kernel, self._by_transform = kernel, by_transform
+        self._kernel = kernel
         self._spec = kernel.library.spec
         self._n, self._q, self._ring = self._spec.n, self._spec.q, self._spec.ring
         self._code = Scalars(self._q, branches)
+        self._count = kernel.definition.chunk or kernel.definition.result_length(self._n)
+        """The values that one call computes."""
+        if kernel.definition.result.kind == "number":
+            self._count = kernel.definition.chunk or self._n
+        self._forms = Forms(kernel, by_transform)
         self._parameters = {each.name: each for each in kernel.definition.parameters}
         self._leaves: dict[Expression, Array | _Moved] = {}
         self._known: dict[tuple[Expression, Place], Number] = {}
         self._row = 0
         """An index that the current loop covers."""
-        self._block_factor = (constant(0), constant(0))
+        self._tables: dict[tuple[int, ...], transforms.Factors] = {}
 
     def program(self) -> str:
         body, result = self._kernel.definition.body, self._kernel.definition.result
         if isinstance(body, Call) and body.function in NORMS:
-            self._norm(body.function, [x for each in body.operands for x in self._elements(each)])
+            self._norm(
+                body.function, [x for each in body.operands for x in self._forms.elements(each)]
+            )
         else:
             low = -1 if result.kind in ("small", "signed") else 0
-            for number, element in enumerate(self._elements(body)):
-                self._compute(element, self._array("r", result, number, low, self._q - 1))
+            high = 2 ** self._kernel.bits(result) - 1 if result.lazy else self._q - 1
+            for number, element in enumerate(self._forms.elements(body)):
+                self._compute(element, self._array("r", result, number, low, high))
         pointers = ", ".join(f"uint8_t *restrict {name}" for name in ("r", *self._parameters))
-        lines = ["#include <stdint.h>", f"void plain({pointers}) {{", *self._code.lines, "}", ""]
+        pointers += ", uint8_t chunk" * bool(self._kernel.definition.chunk)
+        lines = ["#include <stdint.h>", *self._code.tables, f"void plain({pointers}) {{"]
+        lines += [*self._code.lines, "}", ""]
         return "\n".join(lines)
 
-    def _elements(self, node: Expression) -> list[Expression]:
-        """Writes out arrays, and products with a short constant."""
-        if isinstance(node, str) and node in self._parameters:
-            return [Call("]", (node, i)) for i in range(self._parameters[node].count)]
-        match node:
-            case Call("dot", operands):
-                return self._elements(Call("sum", (Call("*", operands),)))
-            case Call("sum", (array,)):
-                return [functools.reduce(lambda a, b: Call("+", (a, b)), self._elements(array))]
-            case Call("*", (str(name), other)) if name in self._spec.constants:
-                terms = [
-                    Call("*", (value, Call("rotate", (other, degree))))
-                    for degree, value in enumerate(self._spec.constants[name])
-                    if value
-                ]
-                return self._elements(functools.reduce(lambda a, b: Call("+", (a, b)), terms))
-            case Call(function, operands):
-                columns = [self._elements(each) for each in operands]
-                rows = range(max(map(len, columns)))
-                return [Call(function, tuple(c[i % len(c)] for c in columns)) for i in rows]
-        return [node]
-
     def _array(self, name: str, storage: Storage, element: int, low: int, high: int) -> Array:
-        pointer = f"({name} + {element * self._kernel.byte_count(storage)})"
         bits = self._kernel.bits(storage)
-        if storage.kind == "poly" and self._spec.layout == "planar":
-            return Array(pointer, low, high, bits, plane=self._n)
-        return Array(pointer, low, high, bits)
+        plane = self._n if storage.kind == "poly" and self._spec.layout == "planar" else 0
+        start = f"{name} + {element * self._kernel.byte_count(storage)}"
+        if not storage.local:
+            start += self._chunk_offset(self._count * (8 if plane else bits) // 8)
+        return Array(f"({start})", low, high, bits, plane)
 
-    def _parameter(self, node: Expression) -> Parameter | None:
-        if isinstance(node, Call) and node.function == "]":
-            return self._parameters[str(node.operands[0])]
-        return None
-
-    def _is_transform(self, node: Expression) -> bool:
-        if parameter := self._parameter(node):
-            return parameter.domain == "ntt"
-        if not isinstance(node, Call) or node.function == "intt":
-            return False
-        return node.function == "ntt" or any(map(self._is_transform, node.operands))
-
-    def _sparse_factors(self, node: Expression, sign: int = 1) -> list[tuple[str, int, int]]:
-        """Empty unless it is a sum of sparse arguments."""
-        if (parameter := self._parameter(node)) and parameter.storage.kind == "sparse":
-            return [(parameter.name, parameter.storage.size, sign)]
-        if isinstance(node, Call) and node.function in "+-":
-            left = self._sparse_factors(node.operands[0], sign)
-            right = self._sparse_factors(node.operands[1], sign if node.function == "+" else -sign)
-            return left + right if left and right else []
-        return []
+    def _chunk_offset(self, size: int) -> str:
+        return f" + chunk * {size}U" if self._kernel.definition.chunk else ""
 
     # Steps: what needs loops of its own.
 
@@ -132,7 +109,7 @@ class _Writer:
 
     def _step(self, node: Call, target: Array | None = None) -> Array | _Moved | None:
         code, n = self._code, self._n
-        if factors := self._sparse_factors(node):
+        if factors := self._forms.sparse_factors(node):
             return products.sparse(code, self._ring, factors, None)[0]
         match node:
             case Call("]", (str(name), int(element))):
@@ -140,29 +117,34 @@ class _Writer:
                 return self._array(
                     name, parameter.storage, element, *self._kernel.bounds(parameter)
                 )
+            case Call("table" | "table ntt", _):
+                table = products.table(code, numbers_in(node))
+                return replace(table, pointer=f"({table.pointer}{self._chunk_offset(self._count)})")
+            case Call("automorphism", (operand, int(power))) if self._forms.is_transform(node):
+                return self._permuted(self._addressable(operand), power, target)
             case Call("rotate", (operand, int(shift))):
                 return self._moved(self._addressable(operand), n, shift)
             case Call("automorphism", (operand, int(power))):
                 return self._automorphism(self._addressable(operand), power, target)
-            case Call("ntt" | "intt" as kind, (operand,)):
+            case Call("ntt" | "intt" | "inv" as kind, (operand,)):
                 values = target if target and target.is_plain else None
                 values = values or products.temporary(code, n, 0, self._q - 1)
                 scale = pow(len(self._ring.points), -1, self._q) if kind == "intt" else 1
                 self._sweep_into(Call("*", (scale, operand)), values)
-                products.transform(code, self._ring, values, inverse=kind == "intt")
+                if kind == "inv":
+                    transforms.invert(code, self._ring, values)
+                else:
+                    transforms.transform(code, self._ring, values, inverse=kind == "intt")
                 return values
-            case Call("*", (Call() as a, Call() as b)) if not self._is_transform(node):
-                return self._product(a, b, target)
+            case Call("*", (Call() as a, Call() as b)) if not self._forms.is_transform(node):
+                return self._product(a, b)
         return None
 
-    def _product(self, a: Call, b: Call, target: Array | None) -> Array | _Moved | None:
+    def _product(self, a: Call, b: Call) -> _Moved:
         code, n = self._code, self._n
-        if factors := self._sparse_factors(a):
+        if factors := self._forms.sparse_factors(a):
             sums, length = products.sparse(code, self._ring, factors, self._plain(b))
             return self._moved(sums, length, 0)
-        if self._by_transform:
-            blocks = Call("*", (Call("ntt", (a,)), Call("ntt", (b,))))
-            return self._step(Call("intt", (blocks,)), target)
         return self._moved(
             products.schoolbook(code, n, self._plain(a), self._plain(b)), 2 * n - 1, 0
         )
@@ -200,11 +182,22 @@ class _Writer:
                 total[row] = total.get(row, 0) + sign * factor
         return {row: factor for row, factor in total.items() if factor}
 
+    def _addressable_target(self, target: Array | None) -> Array:
+        if target and target.period == 1:
+            return target
+        return products.temporary(self._code, self._n, 0, self._q - 1)
+
+    def _permuted(self, source: Array, power: int, target: Array | None) -> Array:
+        """The automorphism of a transform whose blocks are single values."""
+        code, points, target = self._code, self._ring.points, self._addressable_target(target)
+        places = products.table(code, [points.index(pow(x, power, self._q)) for x in points])
+        with code.loop(0, self._n) as i:
+            target.store(code, Place(i), code.reduced(source.load(code, Place(places.at(i)))), [])
+        return target
+
     def _automorphism(self, source: Array, power: int, target: Array | None) -> Array:
-        code, n = self._code, self._n
+        code, n, target = self._code, self._n, self._addressable_target(target)
         order = n if self._ring.wrap == "cyclic" else 2 * n
-        if not target or target.period != 1:
-            target = products.temporary(code, n, 0, self._q - 1)
         degree = code.let("0", 0, 2 * order).text
         with code.loop(0, n) as i:
             value = source.load(code, Place(i))
@@ -234,38 +227,41 @@ class _Writer:
         parts: list[str] = []
 
         def store(place: Place, value: Number) -> None:
-            value = self._code.centred(value) if target.low else self._code.reduced(value)
+            if target.low:
+                value = self._code.centred(value)
+            elif value.low < 0 or value.high > target.high:
+                value = self._code.reduced(value)
             target.store(self._code, place, value, parts)
 
         self._sweep(node, store, target.period)
-        target.flush(self._code, Place(offset=self._n), parts)
+        target.flush(self._code, Place(offset=self._count), parts)
 
     def _sweep(self, node: Expression, use: Callable[[Place, Number], None], period: int) -> None:
         code = self._code
         if any(isinstance(leaf, _Moved) for leaf in self._leaves_of(node)):
             self._unpack(node)
         leaves = self._leaves_of(node)
-        multiplies_blocks = self._is_transform(node) and "*" in calls_in(node)
+        multiplies_blocks = self._forms.is_transform(node) and "*" in calls_in(node)
         block = self._ring.block if multiplies_blocks else 1
         group = math.lcm(period, block, *(x.period for x in leaves if isinstance(x, Array)))
-        table = products.Factors(code, self._ring.points) if block > 1 else None
 
         def body(first: Place, count: int) -> None:
             self._known.clear()
             for at in range(count):
-                place = first.plus(at)
-                if table and at % block == 0:
-                    row = Place(place.variable, place.offset // block, place.stride // block)
-                    self._block_factor = table.row(str(row))
-                use(place, self._value(node, place))
+                use(first.plus(at), self._value(node, first.plus(at)))
 
         moved = [leaf.summands for leaf in leaves if isinstance(leaf, _Moved)]
-        for _, run in itertools.groupby(range(self._n), lambda i: [each[i] for each in moved]):
+        # A number is added to the first value alone, so its group stands before the loop.
+        peeled = group * _adds_number(node)
+        runs = itertools.groupby(
+            range(self._count), lambda i: [i < peeled, *(each[i] for each in moved)]
+        )
+        for _, run in runs:
             rows = list(run)
-            self._row, whole = rows[0], len(rows) // group
+            self._row, whole = rows[0], len(rows) // group * (rows[0] >= peeled)
             with code.loop(0, whole) as i:
                 body(Place(i, rows[0], group), group)
-            body(Place(offset=rows[0] + whole * group), len(rows) % group)
+            body(Place(offset=rows[0] + whole * group), len(rows) - whole * group)
 
     def _unpack(self, node: Expression) -> None:
         if isinstance(self._leaves.get(node), Array):
@@ -275,19 +271,19 @@ class _Writer:
                 self._unpack(operand)
 
     def _norm(self, kind: str, operands: list[Expression]) -> None:
-        code, count = self._code, self._n * len(operands)
+        code, count = self._code, self._count * len(operands)
         declaration, name = len(code.lines), code.name("norm")
         code.lines.append("")
-        largest = constant(LARGEST_NORM)
+        largest, most = constant(LARGEST_NORM), 0
 
         def add(_: Place, value: Number) -> None:
+            nonlocal most
             term = code.is_nonzero(value) if kind == "weight" else code.magnitude(value)
             if kind == "norm_squared":
                 term = code.exact(term, "*", term)
-            most = term.high * (1 if kind == "norm_max" else count)
-            if most >= 2**64:
+            if term.high * count >= 2**64:
                 term = code.if_below(term, largest, term.text, largest.text, (0, LARGEST_NORM))
-                most = LARGEST_NORM * count
+            most = max(most, term.high * (1 if kind == "norm_max" else count))
             code.lines[declaration] = f"{Number(name, 0, most).type} {name} = 0;"
             if kind == "norm_max":
                 larger = code.if_below(Number(name, 0, most), term, term.text, name, (0, most))
@@ -317,6 +313,8 @@ class _Writer:
                     term = code.scaled(source.load(code, place.plus(distance)), abs(factor))
                     total = code.modular(total, "-+"[factor > 0], term)
                 return total
+            case int(value):
+                return constant(value % self._q if place == Place() else 0)
             case Call("each", (int(value),)):
                 return constant(value % self._q)
             case Call("*", (int(factor), operand)):
@@ -325,6 +323,13 @@ class _Writer:
                 return self._block_product(a, b, place)
             case Call("+" | "-" as sign, (a, b)):
                 return code.modular(self._value(a, place), sign, self._value(b, place))
+            case Call("make_hint", (z, x, int(m))):
+                return code.make_hint(self._value(z, place), self._value(x, place), m)
+            case Call("use_hint", (hint, x, int(m))):
+                return code.use_hint(self._value(hint, place), self._value(x, place), m)
+            case Call("decode_pair", (x,)):
+                other = place.plus(self._n // 2)
+                return code.decode_pair(self._value(x, place), self._value(x, other))
             case Call(function, (operand, int(parameter))):
                 return code.mapped(function, self._value(operand, place), parameter)
             case Call("nonzero", (operand,)):
@@ -332,12 +337,20 @@ class _Writer:
         raise ValueError(f"no plain C is known for {node}")
 
     def _block_product(self, a: Expression, b: Expression, place: Place) -> Number:
-        code, block = self._code, self._ring.block
+        block = self._ring.block
+        if block == 1 and isinstance(a, Call) and a.function == "table ntt":
+            return self._code.times(self._value(b, place), *self._factor(numbers_in(a), place))
         degree = place.offset % block
-        start, sums = place.plus(-degree), [constant(0), constant(0)]
-        for i in range(block):
-            x, y = self._value(a, start.plus(i)), self._value(b, start.plus((degree - i) % block))
-            sums[i > degree] = code.modular(sums[i > degree], "+", code.modular(x, "*", y))
-        if degree == block - 1:
-            return sums[0]
-        return code.modular(sums[0], "+", code.times(sums[1], *self._block_factor))
+        start = place.plus(-degree)
+        x, y = ([self._value(each, start.plus(i)) for i in range(block)] for each in (a, b))
+        wraps = degree < block - 1
+        point = self._factor(self._ring.points, start) if wraps else (constant(0), constant(0))
+        return transforms.block_product(self._code, x, y, degree, point)
+
+    def _factor(self, values: list[int], start: Place) -> transforms.Factor:
+        """The one of `values` that belongs to the block at `start`."""
+        block = self._ring.block
+        row = Place(start.variable, start.offset // block, start.stride // block)
+        if tuple(values) not in self._tables:
+            self._tables[*values] = transforms.Factors(self._code, values)
+        return self._tables[*values].row(f"{row}{self._chunk_offset(self._count // block)}")

@@ -1,15 +1,21 @@
-"""C for products and transforms, on plain arrays."""
+"""C for products without a transform, on plain arrays."""
 
 from nttc.reference import Ring
 from nttc.reference.functions import MINUS
 from survey.arrays import Array, Place
-from survey.scalars import Number, Scalars, constant, type_for, width_for
+from survey.scalars import Number, Scalars, type_for, width_for
 
 
 def temporary(code: Scalars, length: int, low: int, high: int, *, zeroed: bool = False) -> Array:
     array = Array(code.name("t"), low, high, width_for(low, high))
     code.lines.append(f"{type_for(low, high)} {array.pointer}[{length}]{' = {0}' * zeroed};")
     return array
+
+
+def table(code: Scalars, values: list[int]) -> Array:
+    low, high, name = min(values), max(values), code.name("c")
+    code.tables.append(f"static const {type_for(low, high)} {name}[] = {{{str(values)[1:-1]}}};")
+    return Array(name, low, high, width_for(low, high))
 
 
 def _sums(code: Scalars, length: int, most: int, *, zeroed: bool = False) -> Array:
@@ -75,37 +81,3 @@ def sparse(
             add(degree, sign)
             code.lines.append("}")
     return sums, length
-
-
-class Factors:
-    """A table in RAM, for Shoup's products."""
-
-    def __init__(self, code: Scalars, values: list[int]) -> None:
-        self._code, self._name = code, code.name("w")
-        rows = ", ".join(f"{{{value}U, {code.companion(value)}U}}" for value in values)
-        code.lines.append(f"static const uint{code.width}_t {self._name}[][2] = {{{rows}}};")
-
-    def row(self, index: str) -> tuple[Number, Number]:
-        code, row = self._code, f"{self._name}[{index}]"
-        return code.let(f"{row}[0]", 0, code.q - 1), code.let(f"{row}[1]", 0, 2**code.width - 1)
-
-
-def transform(code: Scalars, ring: Ring, values: Array, *, inverse: bool) -> None:
-    """In place, a layer at a time. The inverse does not scale its values."""
-    q, blocks = ring.q, len(ring.points)
-    layers = [2**layer for layer in range(blocks.bit_length() - 1)]
-    for parts in reversed(layers) if inverse else layers:
-        size, half = blocks // parts, ring.n // parts // 2
-        roots = [pow(ring.points[part * size], size // 2, q) for part in range(parts)]
-        table = Factors(code, [pow(root, -1 if inverse else 1, q) for root in roots])
-        with code.loop(0, parts) as part:
-            twiddle = table.row(part)
-            with code.loop(f"{2 * half} * {part}", f"{2 * half} * {part} + {half}") as i:
-                x, y = (values.load(code, Place(i, offset)) for offset in (0, half))
-                if not inverse:
-                    y = code.reduced(code.times(y, *twiddle))
-                x, y = code.exact(x, "+", y), code.exact(x, "-", y)
-                if inverse:
-                    y = code.times(code.exact(y, "+", constant(q)), *twiddle)
-                for offset, value in (0, x), (half, y):
-                    values.store(code, Place(i, offset), code.reduced(value), [])

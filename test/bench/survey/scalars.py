@@ -45,6 +45,8 @@ class Scalars:
         self.branches = branches
         """Whether it chooses between values by a branch, or in constant time by a mask."""
         self.lines: list[str] = []
+        self.tables: list[str] = []
+        """The declarations that stand before the function."""
         self.wraps = q & (q - 1) == 0
         """Whether q divides 2^width, so that words may overflow."""
         self.width = width_for(0, q - 1 if self.wraps else 2 * q - 1)
@@ -82,7 +84,8 @@ class Scalars:
 
     def if_below(self, a: Number, b: Number, then: str, otherwise: str, bounds: Bounds) -> Number:
         if self.branches:
-            return self.let(f"{a.text} < {b.text} ? {then} : {otherwise}", *bounds)
+            wide = f"({type_for(min(a.low, b.low), max(a.high, b.high))})"
+            return self.let(f"{wide}{a.text} < {wide}{b.text} ? {then} : {otherwise}", *bounds)
         difference = self.exact(a, "-", b)
         if difference.low >= 0:
             return self.let(otherwise, *bounds)
@@ -163,10 +166,13 @@ class Scalars:
         lowered = f"({signed})({x.text} - {constant(self.q).text})"
         return self.if_below(constant(most), x, lowered, f"({signed}){x.text}", (least, most))
 
+    def absolute(self, x: Number) -> Number:
+        return self.if_below(x, constant(0), f"-{x.text}", x.text, (0, max(-x.low, x.high)))
+
     def magnitude(self, x: Number) -> Number:
         half = self.q // 2
         if x.low >= -half and x.high <= half:
-            return self.if_below(x, constant(0), f"-{x.text}", x.text, (0, max(-x.low, x.high)))
+            return self.absolute(x)
         x = self.reduced(x)
         return self.if_below(
             constant(half), x, f"{constant(self.q).text} - {x.text}", x.text, (0, half)
@@ -192,7 +198,14 @@ class Scalars:
             multiple = self.exact(self.quotient(x, d), "*", constant(d))
             rest = self.let(f"{x.text} - {multiple.text}", 0, d - 1)
             return self.exact(rest, "-", constant((d - 1) // 2))
+        if function == "exceeds":
+            return self.if_below(x, constant(-(-q >> d)), "0", "1", (0, 1))
         x = self.reduced(x)
+        if function == "low_bits":
+            multiple = self.exact(self.mapped("high_bits", x, d), "*", constant(d))
+            rest = self.let(self.exact(x, "-", multiple).text, -d // 2, q - 1)
+            lowered = f"{rest.text} - {constant(q).text}"
+            return self.if_below(constant(q // 2), rest, lowered, rest.text, (-d // 2, d // 2))
         if function == "high_bits":
             high, count = rounded(x, 1, d // 2 - 1, d), (q - 1) // d
             return self.if_below(high, constant(count), high.text, "0", (0, count - 1))
@@ -202,6 +215,25 @@ class Scalars:
             "low": lambda: self.low_bits(x, d),
             "power2round": lambda: rounded(x, 1, 2 ** (d - 1) - 1, 2**d),
         }[function]()
+
+    def make_hint(self, z: Number, x: Number, m: int) -> Number:
+        before, after = (self.mapped("high_bits", y, m) for y in (x, self.modular(x, "+", z)))
+        return self.is_nonzero(self.exact(before, "-", after))
+
+    def use_hint(self, hint: Number, x: Number, m: int) -> Number:
+        zero, count = constant(0), (self.q - 1) // m
+        step = self.if_below(zero, self.mapped("low_bits", x, m), "1", "-1", (-1, 1))
+        step = self.if_below(zero, hint, step.text, "0", (-1, 1))
+        high = self.exact(self.mapped("high_bits", x, m), "+", step)
+        if count & (count - 1) == 0:
+            return self.low_bits(high, count.bit_length() - 1)
+        high = self.if_below(high, zero, str(count - 1), high.text, (0, count))
+        return self.if_below(high, constant(count), high.text, "0", (0, count - 1))
+
+    def decode_pair(self, x: Number, y: Number) -> Number:
+        half = constant((self.q - 1) // 2)
+        u, v = (self.absolute(self.exact(self.reduced(z), "-", half)) for z in (x, y))
+        return self.if_below(self.exact(u, "+", v), half, "1", "0", (0, 1))
 
     def _shortened(self, x: Number) -> Number:
         """Barrett's reduction, to below 4q. What is too long for it is folded first."""
