@@ -12,6 +12,7 @@ namespace nttc::c {
 #define GEN_PASS_DECL
 #define GEN_PASS_DEF_CPLAN
 #define GEN_PASS_DEF_CREDUCEBYWORDS
+#define GEN_PASS_DEF_CSPLITLOOPS
 #define GEN_PASS_DEF_CWIPESTACK
 #define GEN_PASS_DEF_ZQTOEMITC
 #include "compiler/c/Passes.h.inc"
@@ -36,6 +37,10 @@ struct ZqToEmitC : impl::ZqToEmitCBase<ZqToEmitC> {
   }
 };
 
+struct CSplitLoops : impl::CSplitLoopsBase<CSplitLoops> {
+  void runOnOperation() override { splitLoops(getOperation()); }
+};
+
 struct CWipeStack : impl::CWipeStackBase<CWipeStack> {
   void runOnOperation() override { wipeStack(getOperation()); }
 };
@@ -46,6 +51,7 @@ void addLoweringToZq(OpPassManager &passes) { addLoweringToZqWith(passes, create
 
 void addConversion(OpPassManager &passes) {
   passes.addPass(createZqToEmitC());
+  passes.addPass(createCSplitLoops());
   passes.addPass(createCWipeStack());
 }
 

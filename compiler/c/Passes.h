@@ -23,6 +23,7 @@ constexpr llvm::StringLiteral kWipesAttr = "nttc.wipes";
 void plan(mlir::func::FuncOp function);
 void reduceByWords(mlir::func::FuncOp function);
 mlir::LogicalResult convertToEmitC(mlir::ModuleOp module);
+void splitLoops(mlir::ModuleOp module);
 void wipeStack(mlir::ModuleOp module);
 
 /// From kernels with plans to exact ops with proven ranges.

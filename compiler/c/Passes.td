@@ -15,6 +15,10 @@ def ZqToEmitC : Pass<"zq-to-emitc", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::emitc::EmitCDialect"];
 }
 
+def CSplitLoops : Pass<"c-split-loops", "::mlir::ModuleOp"> {
+  let summary = "Split each inner loop of EmitC into turns that fill whole vectors, and the rest";
+}
+
 def CWipeStack : Pass<"c-wipe-stack", "::mlir::ModuleOp"> {
   let summary = "Wrap each function that has `nttc.wipes` in one that zeroes the stack it used";
   let description = [{ It and all that it calls measure their own frames as they run. }];

@@ -100,15 +100,12 @@ void Tables::slide(WindowShape shape, Value work, Value source, const Term &dist
     Arithmetic arithmetic(inside, inside.hiddenZero());
     Value words = arguments[0];
     auto fill = [&](int64_t from, int64_t to, function_ref<Term(const Term &)> word) {
-      const int64_t tail = to - (to - from) % kVectorWords;
-      for (auto [first, end] : {std::pair(from, tail), std::pair(tail, to)}) {
-        if (first < end)
-          inside.create<emitc::VerbatimOp>(StringRef(kIndependentMacro));
-        inside.repeat(first, end, [&](const Term &at) {
-          const Term value = word(at);
-          inside.assign(inside.element(words, at), value);
-        });
-      }
+      if (from < to)
+        inside.create<emitc::VerbatimOp>(StringRef(kIndependentMacro));
+      inside.repeat(from, to, [&](const Term &at) {
+        const Term value = word(at);
+        inside.assign(inside.element(words, at), value);
+      });
     };
     auto move = [&](Value from, int64_t step, int64_t count) {
       const Term bit = (Term(arguments[2]) >> llvm::Log2_64(step)) & 1;

@@ -58,8 +58,6 @@ Term Term::number(uint64_t value, unsigned bits) {
   return term;
 }
 
-bool Term::is(uint64_t other) const { return kind == Kind::Number && constant == other; }
-
 Term Term::as(unsigned bits) const {
   if (kind == Kind::Number)
     return number(constant, bits);

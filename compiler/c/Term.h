@@ -22,6 +22,10 @@ public:
   static Term number(uint64_t value, unsigned bits);
 
   [[nodiscard]] unsigned bits() const { return width; }
+  /// Its value, if it is a number.
+  [[nodiscard]] std::optional<uint64_t> known() const {
+    return kind == Kind::Number ? std::optional(constant) : std::nullopt;
+  }
   /// Drops high bits, or adds zeros.
   [[nodiscard]] Term as(unsigned bits) const;
 
@@ -50,7 +54,7 @@ private:
 
   Term(Kind kind, unsigned width, std::vector<Term> operands = {});
   [[nodiscard]] Term combine(Kind operation, const Term &other) const;
-  [[nodiscard]] bool is(uint64_t other) const;
+  [[nodiscard]] bool is(uint64_t other) const { return known() == other; }
   [[nodiscard]] bool isOperator() const { return kind > Kind::Cast; }
 
   Kind kind;

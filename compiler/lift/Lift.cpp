@@ -61,6 +61,10 @@ struct Group {
   int64_t sharedHundredths = 0;
 };
 
+/// Portable C makes no address of a secret position, and moves the other factor under a mask for
+/// each bit of it. Beside a dense product, each such move takes as long as this many terms.
+constexpr int64_t kPassesPerBit = 5;
+
 struct Maker {
   /// One for each factor, with the low end of its window.
   SmallVector<std::pair<ntt::WriteOp, int64_t>> writes;
@@ -198,17 +202,20 @@ private:
       return bytesOf(range.hi - range.lo) == 1;
     const Int span = Int{ring.getN()} * ring.getQ() * (range.hi - range.lo);
     const Demand demand{{4 * span, span}, 2, 1, 1, 1};
+    const bool isPortable = module->hasAttr(lowering::kAnyRamAttr);
+    const int64_t ram = isPortable ? part.mostRamBytes : part.ramBytes;
+    const int64_t passes = isPortable ? kPassesPerBit * std::bit_width(ring.getN()) : 1;
     // Writing them out takes a store, a load and a store for each coefficient.
-    const int64_t saved = std::max<int64_t>(0, terms * sparseTermCycles(other, range, terms) -
-                                                   3 * sparseTermCycles(other, {-1, 1}, 1));
+    const int64_t saved =
+        std::max<int64_t>(0, passes * terms * sparseTermCycles(other, range, terms) -
+                                 3 * sparseTermCycles(other, {-1, 1}, 1));
     if (listed && !listed.empty())
       return true;
     const DirectCost direct =
         directCostOf({other, {{false, other, other}}}, [&](Value) { return range; });
-    if (direct.cycles < saved && 2 * direct.stack <= part.ramBytes)
+    if (direct.cycles < saved && 2 * direct.stack <= ram)
       return false;
-    return 2 * leastStack(ring, demand) > part.ramBytes ||
-           search.estimate(ring, demand, saved) >= saved;
+    return 2 * leastStack(ring, demand) > ram || search.estimate(ring, demand, saved) >= saved;
   }
 
   /// Of its transform in the ring's own basis, the hundredths that other users would pay for.

@@ -38,7 +38,7 @@ def ring(n, q, functions=None, **keys):
 CASES = {
     "over 64 bits": (ring(8, 2147483137, {"f": DOT}, layers=2), ">> 63u"),
     "a secret window": (
-        ring(23, 786433, {"f": "(c: sparse(7), a: coeff) -> c * a"}, lift="auto"),
+        ring(23, 786433, {"f": "(c: sparse(7), d: sparse(2), a: coeff) -> (c + d) * a"}, lift="auto"),
         "slide_",
     ),
     "a secret store": (ring(23, 1000, {"f": "(c: sparse(7)) -> c"}, lift="auto"), "update_"),
@@ -60,7 +60,7 @@ CASES = {
         " ^ v",
     ),
     "chunks": (ring(32, 7681, {"f": "chunk(8) (a: coeff) -> norm_squared(a)"}), "uint8_t v"),
-    "inverses": (ring(16, 12289, {"f": "(a: ntt) -> inv(a)"}, layers=3), "[16];"),
+    "inverses": (ring(16, 12289, {"f": "(a: ntt) -> inv(a)"}, layers=3), "inverse"),
 }
 
 
@@ -136,6 +136,14 @@ def test_a_product_that_no_avr_has_the_ram_for():
 def test_a_header_that_the_hosts_own_include_is_not_hidden():
     with pytest.raises(nttc.SpecError, match=r"Features\.h would hide"):
         portable(ring(4, 17, name="Features"))
+
+
+@pytest.mark.parametrize(("n", "q"), [(256, 7681), (761, 4591)])
+def test_only_few_terms_are_worth_a_scan_each(n, q):
+    functions = [f"(c: sparse({terms}), a: coeff) -> c * a" for terms in (1, 40)]
+    lifted = {"lift": "auto"} if n % 2 else {}
+    texts = [portable(ring(n, q, {"f": f}, **lifted)).stages["c"] for f in functions]
+    assert ["slide_" in text for text in texts] == [True, False]
 
 
 def test_prove_says_what_it_covers(capsys):

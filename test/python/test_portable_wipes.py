@@ -20,7 +20,7 @@ KERNELS = {
     "exports": ["add", "mul", "times", "size"],
     "functions": {
         "mul": "(a: coeff, b: coeff) -> a * b",
-        "times": "(c: sparse(3), a: coeff) -> c * a + c",
+        "times": "(c: sparse(2), a: coeff) -> c * a + c",
         "size": "(a: coeff) -> norm_max(a)",
     },
 }

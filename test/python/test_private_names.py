@@ -93,7 +93,7 @@ def test_samplers_named_after_the_runtimes_identifiers(part, target, tmp_path):
 @pytest.mark.long
 @pytest.mark.parametrize("target", COMPILERS)
 def test_functions_and_constants_named_after_what_kernels_use(target, tmp_path):
-    functions = {"f": "(c: sparse(7), a: coeff) -> c * a + c"}
+    functions = {"f": "(c: sparse(1), a: coeff) -> c * a + c"}
     spec = {"name": "p", "target": target, "n": 8, "q": 17, "functions": functions}
     spec["constants"] = {"table_1": [1] * 8}
     for name, endings in candidates(nttc.compile(spec)).items():
