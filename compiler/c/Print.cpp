@@ -1,6 +1,6 @@
 #include "compiler/c/Passes.h"
-#include "compiler/c/Term.h"
 
+#include "mlir/Dialect/EmitC/IR/EmitC.h"
 #include "mlir/Target/Cpp/CppEmitter.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -10,12 +10,6 @@ namespace nttc::c {
 namespace {
 
 constexpr size_t kLineLength = 100;
-/// A return address and saved registers.
-constexpr unsigned kCallBytes = 64;
-/// Without optimisation each local has a place. With it few have, but those may be whole vectors.
-constexpr unsigned kLocalBytes = 8;
-/// The margin and the frames of a wipe, and the padding that aligns vectors.
-constexpr unsigned kSpareBytes = 1024;
 
 /// Without the pragma, GCC at -O2 vectorises no loop whose pointers might overlap.
 std::string preamble() {
@@ -38,26 +32,6 @@ void appendFolded(StringRef line, std::string &text) {
   text += (line + "\n").str();
 }
 
-unsigned bytesOfLocal(Type type) {
-  auto array = dyn_cast<emitc::ArrayType>(type);
-  return array ? bitsOfType(type) / 8 * array.getNumElements() : kLocalBytes;
-}
-
-unsigned framesOf(Operation *function) {
-  unsigned own = kCallBytes;
-  unsigned deepest = 0;
-  function->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (auto call = dyn_cast<emitc::CallOp>(op))
-      deepest = std::max(deepest, framesOf(SymbolTable::lookupSymbolIn(function->getParentOp(),
-                                                                       call.getCalleeAttr())));
-    if (op->getNumResults() == 1 &&
-        !isa<emitc::LiteralOp, emitc::SubscriptOp, emitc::GetGlobalOp>(op))
-      own += bytesOfLocal(op->getResult(0).getType());
-    return isa<emitc::ExpressionOp>(op) ? WalkResult::skip() : WalkResult::advance();
-  });
-  return own + deepest;
-}
-
 } // namespace
 
 FailureOr<std::string> print(ModuleOp module) {
@@ -69,12 +43,10 @@ FailureOr<std::string> print(ModuleOp module) {
   for (StringRef line : llvm::split(printed, '\n')) {
     if (!line.trim().empty() && line != "  return;")
       appendFolded(line, text);
-    if (line == "}" || line.ends_with("};"))
+    if (line == "}" || (line.ends_with("};") && !line.starts_with(" ")))
       text += "\n";
   }
   return (StringRef(text).rtrim() + "\n").str();
 }
-
-unsigned stackOf(Operation *function) { return framesOf(function) + kSpareBytes; }
 
 } // namespace nttc::c

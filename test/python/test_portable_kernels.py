@@ -60,7 +60,7 @@ CASES = {
         " ^ v",
     ),
     "chunks": (ring(32, 7681, {"f": "chunk(8) (a: coeff) -> norm_squared(a)"}), "uint8_t v"),
-    "inverses": (ring(16, 12289, {"f": "(a: ntt) -> inv(a)"}, layers=3), "inverse"),
+    "inverses": (ring(16, 12289, {"f": "(a: ntt) -> inv(a)"}, layers=3), "[68];"),
 }
 
 

@@ -67,6 +67,13 @@ def test_kernels(command):
     assert failures(library_of("kernels"), command) == []
 
 
+@pytest.mark.long
+@pytest.mark.parametrize("command", ["gcc -O2", "gcc -O3", "clang -O3"])
+def test_loops_over_bytes_spill_whole_vectors(command):
+    spec = {"target": "c", "n": 256, "q": 1047041, "wrap": "cyclic", "layout": "planar"}
+    assert failures(nttc.compile(spec), command) == []
+
+
 RUNTIMES = ["additions", "ring-lwe", "ml-kem-768", "signer"]
 
 
