@@ -9,6 +9,7 @@ namespace nttc::avr {
 namespace {
 
 constexpr StringLiteral kSavedByCallerAttr = "avr.saved_by_caller";
+constexpr StringLiteral kImitatedFrameAttr = "avr.imitated_frame";
 
 RegisterSet writtenBy(Operation *op) {
   if (auto movw = dyn_cast<MovwOp>(op))
@@ -39,24 +40,29 @@ void saveOnly(func::FuncOp function, RegisterSet saved) {
   for (Operation &op : llvm::make_early_inc_range(entry))
     if (isSave(op))
       op.erase();
-  OpBuilder prologue = OpBuilder::atBlockBegin(&entry);
-  OpBuilder epilogue(entry.getTerminator());
-  const StringAttr calls = prologue.getStringAttr("calls");
-  for (unsigned reg = 0; reg < kRegisterCount; ++reg) {
+  OpBuilder builder(function);
+  const StringAttr calls = builder.getStringAttr("calls");
+  for (const unsigned reg : llvm::reverse(llvm::seq<unsigned>(kRegisterCount))) {
     if (!contains(saved, reg))
       continue;
-    PushOp::create(prologue, function.getLoc(), reg)->setDiscardableAttr(kActivityAttr, calls);
-    const PopOp pop = PopOp::create(epilogue, function.getLoc(), reg);
-    pop->setDiscardableAttr(kActivityAttr, calls);
-    epilogue.setInsertionPoint(pop);
+    builder.setInsertionPointToStart(&entry);
+    PushOp::create(builder, function.getLoc(), reg)->setDiscardableAttr(kActivityAttr, calls);
+    builder.setInsertionPoint(entry.getTerminator());
+    PopOp::create(builder, function.getLoc(), reg)->setDiscardableAttr(kActivityAttr, calls);
   }
 }
 
 } // namespace
 
+void imitateFrame(func::FuncOp function, RegisterSet saved, unsigned bytes) {
+  function->setAttr(kImitatedFrameAttr, Builder(function).getDenseI64ArrayAttr({saved, bytes}));
+}
+
 void insertFrame(func::FuncOp function) {
   Block &entry = function.front();
-  int32_t frameBytes = 0;
+  auto imitated = function->getAttrOfType<DenseI64ArrayAttr>(kImitatedFrameAttr);
+  RegisterSet written = imitated ? imitated[0] : 0;
+  auto frameBytes = static_cast<int32_t>(imitated ? imitated[1] : 0);
   for (FrameOp frame : entry.getOps<FrameOp>())
     frameBytes += static_cast<int32_t>(frame.getBytes());
   if (frameBytes != 0) {
@@ -65,7 +71,6 @@ void insertFrame(func::FuncOp function) {
     builder.setInsertionPoint(entry.getTerminator());
     MoveStackOp::create(builder, function.getLoc(), frameBytes);
   }
-  RegisterSet written = 0;
   function.walk([&](Operation *op) { written |= writtenBy(op); });
   saveOnly(function, written & kCalleeSaved);
 }

@@ -14,4 +14,7 @@ RegisterSet savedByCaller(mlir::Operation *function);
 /// No stack gets deeper, and no code longer.
 void shareSaves(mlir::ModuleOp module);
 
+/// Has `insertFrame` also save these registers and take these bytes, which the body does not need.
+void imitateFrame(mlir::func::FuncOp function, RegisterSet saved, unsigned bytes);
+
 } // namespace nttc::avr

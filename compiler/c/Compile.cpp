@@ -46,32 +46,10 @@ void markWithCallees(func::FuncOp function) {
     markWithCallees(SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(call, call.getCalleeAttr()));
 }
 
-/// Whether the AVR's library is surely its favourite. The sizes are generous.
-bool fitsEasily(ModuleOp module, tuner::Limits limits) {
-  const lowering::Estimates &estimates = lowering::targetOf(module).estimates();
-  int64_t flash = 0;
-  for (auto function : module.getOps<func::FuncOp>()) {
-    int64_t stack = 0;
-    for (auto scratch : function.getOps<zq::ScratchOp>())
-      stack += scratch.getType().byteSize();
-    if (stack > limits.ram / 4 * 3)
-      return false;
-    if (std::optional<ntt::Kernel> kernel = ntt::Kernel::match(function)) {
-      const bool isLong = kernel->transform || kernel->product();
-      const bool hasTables = kernel->transform || !function.getOps<ntt::ConstantOp>().empty();
-      flash += bytesOf(kernel->ring().getQ()) *
-               (estimates.transformCodeBytes / (isLong ? 3 : 16) +
-                (hasTables ? estimates.transformTableBytes * kernel->ring().getN() : 0));
-    }
-  }
-  return flash <= limits.flash;
-}
-
 class Compiler {
 public:
   Compiler(Spec given, const KernelRequest &request, const Signatures &signatures)
-      : spec(std::move(given)), signatures(signatures), limits(defaultLimits(spec, request)),
-        compilation(spec, request) {}
+      : spec(std::move(given)), signatures(signatures), compilation(spec, request) {}
 
   /// Null after a failure.
   Draft *draft(const Method &method) { return compilation.draft(0, method); }
@@ -79,7 +57,10 @@ public:
     compilation.allowAnyRam();
     return draft({});
   }
-  bool isFavourite(Draft &draft) { return fitsEasily(*draft.module, limits); }
+  bool isFavourite(Draft &draft, const KernelRequest &request) {
+    const std::optional<tuner::Cost> cost = compilation.quickCost(0, draft);
+    return cost && surelyFits(*cost, spec, request);
+  }
   llvm::Error error() { return compilation.error(); }
 
   llvm::Expected<Kernels> lower(Draft &draft, ArrayRef<std::string> asOnAvr) {
@@ -138,7 +119,6 @@ private:
 
   Spec spec;
   const Signatures &signatures;
-  tuner::Limits limits;
   Compilation compilation;
 };
 
@@ -148,9 +128,9 @@ llvm::Expected<Kernels> compileAsOnAvr(const Spec &spec, const KernelRequest &re
   // How a scheme shares a budget with its kernels depends on variants that only the AVR has.
   const bool hasScheme = !request.schemeFunctions.empty();
   Compiler compiler(hasScheme ? withoutLimits(spec) : spec, request, signatures);
-  if (hasScheme || !(spec.optimizeSize || spec.flashBudget || spec.stackBudget))
+  if (hasScheme || !spec.optimizeSize)
     if (Draft *draft = compiler.draft(kFavourite);
-        draft && (hasScheme || compiler.isFavourite(*draft)))
+        draft && (hasScheme || compiler.isFavourite(*draft, request)))
       return compiler.lower(*draft, symbols);
   llvm::Expected<Kernels> avr = compileKernels(spec, request);
   return avr ? compiler.convertFrom(*avr) : avr.takeError();

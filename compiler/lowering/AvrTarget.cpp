@@ -191,6 +191,17 @@ public:
     return avr::measure(function);
   }
 
+  [[nodiscard]] Frame frameOf(func::FuncOp function) const override {
+    const avr::RegisterSet saved = avr::savedRegisters(function);
+    const unsigned margin = avr::wipes(function) ? avr::kInterruptMarginBytes : 0;
+    return {saved, avr::measure(function).stackBytes - margin - std::popcount(saved) -
+                       avr::targetOf(function).device->pcBytes};
+  }
+
+  void giveFrame(func::FuncOp empty, Frame frame) const override {
+    avr::imitateFrame(empty, frame.savedRegisters, frame.bytes);
+  }
+
   [[nodiscard]] unsigned flashOf(Operation *symbol) const override { return avr::flashOf(symbol); }
 
   [[nodiscard]] std::optional<Table> asTable(Operation *symbol) const override {

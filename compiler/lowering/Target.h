@@ -56,6 +56,16 @@ struct Table {
   bool isLookup = false;
 };
 
+/// All of a kernel that changes the code of its caller.
+struct Frame {
+  /// A bit for each.
+  unsigned savedRegisters = 0;
+  /// The rest of its stack, with what it calls.
+  unsigned bytes = 0;
+
+  auto operator<=>(const Frame &) const = default;
+};
+
 /// The code of a lowered module.
 struct Listing {
   std::string assembly;
@@ -88,6 +98,9 @@ public:
 
   /// The exact figures of a lowered function, with all that it calls.
   [[nodiscard]] virtual KernelReport measure(mlir::func::FuncOp function) const = 0;
+  [[nodiscard]] virtual Frame frameOf(mlir::func::FuncOp function) const = 0;
+  /// Lets an empty function that is not yet lowered stand in for a kernel.
+  virtual void giveFrame(mlir::func::FuncOp empty, Frame frame) const = 0;
   /// Of one lowered function or table.
   [[nodiscard]] virtual unsigned flashOf(mlir::Operation *symbol) const = 0;
   [[nodiscard]] virtual std::optional<Table> asTable(mlir::Operation *symbol) const = 0;

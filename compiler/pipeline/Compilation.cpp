@@ -165,30 +165,41 @@ tuner::Runtime Compilation::runtimeOf(size_t variant, ModuleOp module) const {
   return runtime;
 }
 
-std::optional<tuner::Tuning> Compilation::tune(size_t variant, Draft &draft,
-                                               std::optional<tuner::Limits> limits) {
-  const tuner::Runtime runtime = runtimeOf(variant, *draft.module);
-  FailureOr<tuner::Tuning> tuning;
+template <typename Answer>
+std::optional<Answer> Compilation::ask(size_t variant, Draft &draft, auto question,
+                                       auto... arguments) {
+  FailureOr<Answer> answer;
   attempt(*draft.module, [&]() -> LogicalResult {
-    return tuning = limits ? draft.tuner.within(runtime, *limits) : draft.tuner.favourite(runtime);
+    return answer = (draft.tuner.*question)(runtimeOf(variant, *draft.module), arguments...);
   });
-  return std::move(tuning);
+  return std::move(answer);
+}
+
+std::optional<tuner::Tuning> Compilation::favourite(size_t variant, Draft &draft) {
+  return ask<tuner::Tuning>(variant, draft, &tuner::Tuner::favourite);
+}
+
+std::optional<tuner::Tuning> Compilation::within(size_t variant, Draft &draft,
+                                                 const tuner::Limits &limits,
+                                                 int64_t favouriteCycles) {
+  return ask<tuner::Tuning>(variant, draft, &tuner::Tuner::within, limits, favouriteCycles);
+}
+
+std::optional<tuner::Cost> Compilation::quickCost(size_t variant, Draft &draft) {
+  return ask<tuner::Cost>(variant, draft, &tuner::Tuner::quickCost);
 }
 
 std::optional<tuner::Cost> Compilation::overhead(size_t variant, Draft &draft) {
-  FailureOr<tuner::Cost> cost;
-  attempt(*draft.module, [&]() -> LogicalResult {
-    return cost = draft.tuner.overhead(runtimeOf(variant, *draft.module));
-  });
-  return cost;
+  return ask<tuner::Cost>(variant, draft, &tuner::Tuner::overhead);
+}
+
+std::optional<int64_t> Compilation::leastCycles(size_t variant, Draft &draft,
+                                                const tuner::Limits &limits) {
+  return ask<int64_t>(variant, draft, &tuner::Tuner::leastCycles, limits);
 }
 
 std::optional<int64_t> Compilation::leastFlash(size_t variant, Draft &draft) {
-  FailureOr<int64_t> flash;
-  attempt(*draft.module, [&]() -> LogicalResult {
-    return flash = draft.tuner.leastFlash(runtimeOf(variant, *draft.module));
-  });
-  return flash;
+  return ask<int64_t>(variant, draft, &tuner::Tuner::leastFlash);
 }
 
 bool Compilation::searchShallower(size_t variant, Draft &draft, int64_t stack) {

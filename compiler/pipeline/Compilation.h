@@ -24,6 +24,9 @@ constexpr Method kFavourite{.cut = {.shapesProducts = true}, .isRoomy = true};
 /// The application keeps half of the flash, and the RAM for a function's result and one argument.
 tuner::Limits defaultLimits(const Spec &spec, const KernelRequest &request);
 
+/// Whether quick trials show that the favourite is within all limits, with room for their error.
+bool surelyFits(const tuner::Cost &quickCost, const Spec &spec, const KernelRequest &request);
+
 /// The kernels of one method.
 struct Draft {
   mlir::OwningOpRef<mlir::ModuleOp> module;
@@ -46,12 +49,13 @@ public:
   /// Methods that give the same kernels give the same draft.
   Draft *draft(size_t variant, const Method &method);
 
-  /// Without limits, each kernel takes its favourite plan.
-  std::optional<tuner::Tuning> tune(size_t variant, Draft &draft,
-                                    std::optional<tuner::Limits> limits = std::nullopt);
-
-  /// These three are those of `tuner::Tuner`.
+  /// These are the questions of `tuner::Tuner`.
+  std::optional<tuner::Tuning> favourite(size_t variant, Draft &draft);
+  std::optional<tuner::Tuning> within(size_t variant, Draft &draft, const tuner::Limits &limits,
+                                      int64_t favouriteCycles);
+  std::optional<tuner::Cost> quickCost(size_t variant, Draft &draft);
   std::optional<tuner::Cost> overhead(size_t variant, Draft &draft);
+  std::optional<int64_t> leastCycles(size_t variant, Draft &draft, const tuner::Limits &limits);
   std::optional<int64_t> leastFlash(size_t variant, Draft &draft);
   bool searchShallower(size_t variant, Draft &draft, int64_t stack);
 
@@ -80,6 +84,9 @@ public:
 private:
   using Wanted = std::optional<std::set<std::string>>;
 
+  /// What `question` gives for the draft's tuner and the variant's runtime.
+  template <typename Answer>
+  std::optional<Answer> ask(size_t variant, Draft &draft, auto question, auto... arguments);
   mlir::OwningOpRef<mlir::ModuleOp> import(const KernelRequest &request);
   mlir::OwningOpRef<mlir::ModuleOp> lift(const KernelRequest &request, const Method &method);
   void setGoal(mlir::ModuleOp module, bool isSmall);

@@ -71,6 +71,8 @@ private:
     tuner::Tuning tuning;
   };
 
+  [[nodiscard]] int64_t favouriteCycles() const { return favourite ? favourite->cost.cycles : 0; }
+
   /// Each variant by each method.
   std::vector<Candidate> allCandidates(const Limits &limits) {
     // The methods for size save flash, and are not needed where only the default RAM is short.
@@ -93,49 +95,50 @@ private:
   /// Takes the search for its plans one step further. False if none fits the registers.
   bool searchFurther(Candidate &candidate, const Limits &limits) {
     auto &[variant, draft, known, hope, tuning] = candidate;
+    if (known == Known::Nothing)
+      return tryFavouritePlans(candidate, limits);
     if (known == Known::Favourite) {
       known = Known::Smallest;
-      if (std::optional<int64_t> flash = compilation.leastFlash(variant, *draft))
-        hope.flash = *flash;
+      hope.flash = compilation.leastFlash(variant, *draft).value_or(hope.flash);
       return true;
     }
-    const bool isNew = known == Known::Nothing;
-    if (auto found =
-            compilation.tune(variant, *draft, isNew ? std::nullopt : std::optional(limits)))
-      tuning = std::move(*found);
-    else if (isNew)
+    tuning = compilation.within(variant, *draft, limits, favouriteCycles()).value_or(tuning);
+    known = Known::All;
+    hope = tuning.cost;
+    return true;
+  }
+
+  bool tryFavouritePlans(Candidate &candidate, const Limits &limits) {
+    auto &[variant, draft, known, hope, tuning] = candidate;
+    std::optional<tuner::Tuning> found = compilation.favourite(variant, *draft);
+    if (!found)
       return false;
-    known = isNew && tuner::needsOtherPlans(tuning.cost, limits) ? Known::Favourite : Known::All;
-    // Other plans only make it slower.
+    tuning = std::move(*found);
+    const Cost &cost = tuning.cost;
+    const int64_t fastest = limits.optimizeSize
+                                ? cost.cycles
+                                : compilation.leastCycles(variant, *draft, limits).value_or(0);
+    const bool isBest = cost.cycles == std::max(fastest, favouriteCycles());
+    known = isBest && !tuner::needsOtherPlans(cost, limits) ? Known::All : Known::Favourite;
     hope = known == Known::All
-               ? tuning.cost
-               : Cost{tuning.cost.cycles, hope.flash,
-                      tuning.cost.ram > limits.ramBudget ? hope.ram : tuning.cost.ram};
+               ? cost
+               : Cost{fastest, hope.flash, cost.ram > limits.ramBudget ? hope.ram : cost.ram};
     return true;
   }
 
   /// Only the candidate that would win at its best is searched further, until that is a known one.
   std::optional<Candidate> searchBest(const Limits &limits) {
     std::vector<Candidate> candidates = allCandidates(limits);
-    while (!spec.optimizeSize && !candidates.empty() && !searchFurther(candidates.front(), limits))
-      candidates.erase(candidates.begin());
-    // Trials miss part of a wipe, so their cycles are compared with the favourite's by trials too.
-    int64_t floor =
-        spec.optimizeSize || candidates.empty() ? 0 : candidates.front().tuning.cost.cycles;
-    if (favourite)
-      floor = std::min(floor, favourite->cost.cycles);
     while (!candidates.empty()) {
       std::vector<Cost> costs;
       for (const Candidate &candidate : candidates) {
         Cost &cost = costs.emplace_back(candidate.hope);
         if (candidate.known != Known::All)
-          cost.cycles = std::max(cost.cycles, floor);
+          cost.cycles = std::max(cost.cycles, favouriteCycles());
       }
-      // The favourite is known not to fit, and stands here for its cycles.
-      costs.push_back({floor, tuner::kNoLimit, tuner::kNoLimit});
       const auto best =
           std::next(candidates.begin(),
-                    static_cast<ptrdiff_t>(tuner::choose(costs, limits, costs.size() - 1)));
+                    static_cast<ptrdiff_t>(tuner::chooseBehind(costs, limits, favouriteCycles())));
       if (best->known == Known::All)
         return *best;
       if (!searchFurther(*best, limits))
@@ -149,7 +152,8 @@ private:
     // No stack budget is refused before every strategy has been tried.
     if (chosen && chosen->tuning.cost.ram > limits.ramBudget &&
         compilation.searchShallower(chosen->variant, *chosen->draft, limits.ramBudget))
-      if (auto tuning = compilation.tune(chosen->variant, *chosen->draft, limits))
+      if (auto tuning =
+              compilation.within(chosen->variant, *chosen->draft, limits, favouriteCycles()))
         chosen->tuning = std::move(*tuning);
     return chosen;
   }
@@ -215,6 +219,13 @@ Limits defaultLimits(const Spec &spec, const KernelRequest &request) {
           .flashBudget = spec.part.flashBytes,
           .flash = request.defaultFlash.value_or(spec.part.flashBytes / 2),
           .ram = request.defaultStack ? *request.defaultStack : stack};
+}
+
+/// The long searches only move reductions and registers.
+bool surelyFits(const Cost &quickCost, const Spec &spec, const KernelRequest &request) {
+  constexpr int64_t kSpareStackBytes = 64;
+  const Cost most{.flash = quickCost.flash * 5 / 4, .ram = quickCost.ram + kSpareStackBytes};
+  return meetsAll(most, withBudgets(defaultLimits(spec, request), spec));
 }
 
 llvm::Expected<Kernels> compileKernels(const Spec &spec, llvm::ArrayRef<KernelRequest> variants) {

@@ -44,23 +44,38 @@ bool leadsAtItsFlash(const Trial &trial, ArrayRef<Trial> trials, const Trial &fa
   });
 }
 
+/// The strategies that an aim allows, as far as they give different code.
+SmallVector<std::string> strategiesOf(const Bench &bench, const Aim &aim) {
+  SmallVector<std::string> names;
+  for (const StrategyName &strategy : strategyNames())
+    if ((aim.reduction == "auto" || aim.reduction == strategy.name) &&
+        strategyApplies(strategy.name, ntt::Kernel(bench.kernel).ring().getQ()) &&
+        (names.empty() || multiplies(bench.kernel)))
+      names.push_back(strategy.name.str());
+  return names;
+}
+
 } // namespace
 
 std::vector<Trial> favouritePlans(Bench &bench, const Aim &aim) {
-  std::vector<Trial> trials = searchPlans(bench, aim);
-  if (trials.empty())
-    return {};
-  if (aim.breadth == Breadth::Fastest)
-    return {polished(bench, bestFor(trials, aim))};
-  std::ranges::stable_sort(trials, {}, &Trial::allFlash);
-  for (size_t index : llvm::seq(std::min(kFinalists, trials.size())))
-    if (!lags(trials[index].allFlash(), trials.front().allFlash(), kPolishLag))
-      add(trials, polished(bench, trials[index]));
-  return trials;
+  if (aim.breadth == Breadth::Smallest)
+    return smallestPlans(bench, aim);
+  const std::vector<Trial> trials = searchPlans(bench, aim);
+  return trials.empty() ? trials : std::vector{polished(bench, bestFor(trials, aim))};
 }
 
+/// Each strategy is searched as if it were named, since kernels of one strategy share its tables.
 std::vector<Trial> smallestPlans(Bench &bench, const Aim &aim) {
-  return favouritePlans(bench, with(aim, Breadth::Smallest));
+  std::vector<Trial> all;
+  for (const std::string &strategy : strategiesOf(bench, aim)) {
+    std::vector<Trial> trials = searchPlans(bench, {strategy, Breadth::Smallest, aim.runsTwice});
+    std::ranges::stable_sort(trials, {}, &Trial::allFlash);
+    llvm::append_range(all, trials);
+    for (const Trial &trial : ArrayRef(trials).take_front(kFinalists))
+      if (!lags(trial.allFlash(), trials.front().allFlash(), kPolishLag))
+        add(all, polished(bench, trial));
+  }
+  return all;
 }
 
 std::vector<Trial> rangeOfPlans(Bench &bench, const Aim &aim) {
@@ -98,11 +113,8 @@ std::vector<Trial> rangeOfPlans(Bench &bench, const Aim &aim) {
 
 std::vector<Trial> shallowerPlans(Bench &bench, const Aim &aim, int64_t stack) {
   std::vector<Trial> trials;
-  for (const StrategyName &strategy : strategyNames()) {
-    if ((aim.reduction != "auto" && aim.reduction != strategy.name) ||
-        !strategyApplies(strategy.name, bench.kernel.ring().getQ()))
-      continue;
-    std::vector<Trial> found = searchPlans(bench, {strategy.name.str(), Breadth::Range});
+  for (const std::string &strategy : strategiesOf(bench, aim)) {
+    std::vector<Trial> found = searchPlans(bench, {strategy, Breadth::Range});
     std::ranges::stable_sort(found, {}, &Trial::stack);
     for (const Trial &trial : ArrayRef(found).take_front(kFinalists))
       trials.push_back(polished(bench, trial));

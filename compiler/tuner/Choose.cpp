@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 #include <tuple>
-#include <vector>
 
 namespace nttc::tuner {
 namespace {
@@ -41,6 +40,11 @@ size_t choose(std::span<const Cost> candidates, const Limits &limits,
   return least([&](const Cost &cost) {
     return std::tuple(cost.cycles < candidates[first].cycles, cost.cycles, cost.flash);
   });
+}
+
+size_t chooseBehind(std::vector<Cost> candidates, const Limits &limits, int64_t favouriteCycles) {
+  candidates.push_back({favouriteCycles, kNoLimit + 1, kNoLimit + 1});
+  return choose(candidates, limits, candidates.size() - 1);
 }
 
 } // namespace nttc::tuner

@@ -6,6 +6,7 @@
 #include <limits>
 #include <optional>
 #include <span>
+#include <vector>
 
 namespace nttc::tuner {
 
@@ -43,5 +44,8 @@ constexpr int64_t price(const Cost &cost) { return cost.cycles * kBytesPerCycle 
 /// with its budgets. Budgets of the result's own figures are then met.
 size_t choose(std::span<const Cost> candidates, const Limits &limits,
               std::optional<size_t> favourite = std::nullopt);
+
+/// The same where the favourite is no candidate, and only its cycles are known.
+size_t chooseBehind(std::vector<Cost> candidates, const Limits &limits, int64_t favouriteCycles);
 
 } // namespace nttc::tuner

@@ -1,8 +1,9 @@
 // Every threshold of the tuner. They trade compile time against the chance of missing a plan.
 #pragma once
 
+#include "compiler/tuner/Choose.h"
+
 #include <cstddef>
-#include <cstdint>
 
 namespace nttc::tuner {
 
@@ -24,6 +25,8 @@ constexpr Growth kLavishGrowth{18, ~0U, 16, 1024};
 
 /// What a kernel may take to wipe its registers and stack.
 constexpr int64_t kMostWipeBytes = 128;
+/// How much cheaper a caller's wipe can be with other frames than with the best for its saves.
+constexpr Cost kWipeSpread{.cycles = 64, .flash = 32};
 
 /// A sweep that is longer than this is not worth its few percent, nor the time to compile it whole.
 constexpr int64_t kMostSweepBytes = 8000;

@@ -74,12 +74,6 @@ Cost costFor(const Trial &trial, const Aim &aim) {
   return {trial.cycles * (aim.runsTwice ? 2 : 1), trial.allFlash(), trial.stack};
 }
 
-/// Whether the strategy matters to it.
-bool multiplies(ntt::Kernel kernel) {
-  return kernel.transform || llvm::any_of(kernel.function.getOps(),
-                                          llvm::IsaPred<ntt::MulOp, ntt::ScaleOp, ntt::InvertOp>);
-}
-
 class Search {
 public:
   Search(Bench &bench, const Aim &aim)
@@ -161,7 +155,7 @@ private:
       auto buffer = dyn_cast<zq::BufferType>(type);
       return buffer && buffer.getFormat() == zq::Format::Bits;
     });
-    for (Plan plan : arithmetics()) {
+    for (Plan plan : arithmetics(wantsSmall)) {
       size_t before = trials.size();
       // Other strategies try only the way of multiplying that is best so far.
       const bool isFirst = plan.strategy == arithmetics().front().strategy;
@@ -422,6 +416,11 @@ private:
 };
 
 } // namespace
+
+bool multiplies(ntt::Kernel kernel) {
+  return kernel.transform || llvm::any_of(kernel.function.getOps(),
+                                          llvm::IsaPred<ntt::MulOp, ntt::ScaleOp, ntt::InvertOp>);
+}
 
 Aim aimOf(ntt::Kernel kernel) {
   auto module = kernel.function->getParentOfType<ModuleOp>();

@@ -22,6 +22,9 @@ struct Aim {
   bool runsTwice = false;
 };
 
+/// Whether the strategy matters to it.
+bool multiplies(ntt::Kernel kernel);
+
 /// By the goal of its module, or else by its own arithmetic.
 Aim aimOf(ntt::Kernel kernel);
 

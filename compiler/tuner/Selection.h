@@ -20,7 +20,7 @@ struct Selection {
 };
 
 /// Those that no other beats in both cycles and flash, smallest first. It is quickest if kernels
-/// that share tables are neighbours.
-std::vector<Selection> bestSelections(llvm::ArrayRef<Choices> kernels);
+/// that share tables are neighbours. Those that take more cycles or flash than `most` are left out.
+std::vector<Selection> bestSelections(llvm::ArrayRef<Choices> kernels, Cost most);
 
 } // namespace nttc::tuner

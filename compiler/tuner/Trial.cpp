@@ -127,6 +127,8 @@ std::optional<Trial> Bench::compile(const ntt::Plan &plan, Depth depth) {
     Trial trial = measure(copy.function);
     trial.plan = plan;
     trial.depth = depth;
+    if (depth != Depth::Sweep)
+      trial.frame = lowering::targetOf(*module).frameOf(copy.function);
     return trial;
   };
   if (shared && depth == Depth::Sweep && isInner(copy, plan))
@@ -146,30 +148,6 @@ Bench &benchFor(ntt::Kernel kernel, Benches &benches) {
   if (!bench)
     bench = std::make_unique<Bench>(kernel, &benches.sweeps);
   return *bench;
-}
-
-/// It is compiled with empty functions in place of its kernels, whose figures are then taken off.
-FailureOr<Cost> countCaller(func::FuncOp caller) {
-  OwningOpRef<ModuleOp> module = moduleLike(caller);
-  OpBuilder builder = OpBuilder::atBlockEnd(module->getBody());
-  auto copy = cast<func::FuncOp>(builder.clone(*caller));
-  auto calls = llvm::to_vector(caller.getOps<func::CallOp>());
-  func::FuncOp empty;
-  for (func::CallOp call : calls) {
-    if (module->lookupSymbol(call.getCallee()))
-      continue;
-    empty = func::FuncOp::create(builder, call.getLoc(), call.getCallee(), call.getCalleeType());
-    OpBuilder inside = OpBuilder::atBlockEnd(empty.addEntryBlock());
-    func::ReturnOp::create(inside, call.getLoc());
-  }
-  if (!lowering::lowerForTrial(*module, {}).value_or(false))
-    return caller.emitError("its calls could not be lowered");
-  const lowering::Target &target = lowering::targetOf(caller);
-  KernelReport all = target.measure(copy);
-  KernelReport callee = target.measure(empty);
-  return Cost{.cycles = static_cast<int64_t>(all.cycles - calls.size() * callee.cycles),
-              .flash = target.flashOf(copy),
-              .ram = all.stackBytes - callee.stackBytes};
 }
 
 } // namespace nttc::tuner

@@ -1,6 +1,7 @@
 // Counting a plan by compiling it.
 #pragma once
 
+#include "compiler/lowering/Target.h"
 #include "compiler/ntt/Plan.h"
 #include "compiler/tuner/Choose.h"
 
@@ -30,6 +31,7 @@ struct Trial {
   int64_t stack = 0;
   Depth depth = Depth::Quick;
   Pieces shared;
+  lowering::Frame frame;
 
   [[nodiscard]] int64_t allFlash() const { return flash + lookupFlash; }
   [[nodiscard]] Cost cost() const { return {cycles, allFlash(), stack}; }
@@ -99,9 +101,6 @@ Bench &benchFor(ntt::Kernel kernel, Benches &benches);
 
 /// An empty module with the attributes of the one around `function`.
 mlir::OwningOpRef<mlir::ModuleOp> moduleLike(mlir::func::FuncOp function);
-
-/// What a function that only calls kernels adds to their cycles, flash and stack.
-mlir::FailureOr<Cost> countCaller(mlir::func::FuncOp caller);
 
 /// The cycles of one multiplication by a twiddle in registers, with its reduction, as `kernel` does
 /// it. Zero if it cannot be counted.

@@ -1,6 +1,7 @@
 // Choosing a plan for each kernel of a module, by compiling them.
 #pragma once
 
+#include "compiler/tuner/Caller.h"
 #include "compiler/tuner/Search.h"
 #include "compiler/tuner/Selection.h"
 
@@ -35,16 +36,21 @@ public:
   /// Gives each kernel its favourite by quick trials alone. That saves compiling it once more, but
   /// leaves open what the final code costs, and whether it fits the registers.
   mlir::LogicalResult applyQuickly();
+  /// The cost of those quick trials.
+  mlir::FailureOr<Cost> quickCost(const Runtime &runtime);
 
   /// What the functions cost without their kernels, and so with any plans at least.
   mlir::FailureOr<Cost> overhead(const Runtime &runtime);
   /// What `within` does not get below.
+  mlir::FailureOr<int64_t> leastCycles(const Runtime &runtime, const Limits &limits);
   mlir::FailureOr<int64_t> leastFlash(const Runtime &runtime);
 
   /// Each kernel at its best for the module's goal, without limits.
   mlir::FailureOr<Tuning> favourite(const Runtime &runtime);
-  /// What `choose` takes of all combinations of plans. It searches longer.
-  mlir::FailureOr<Tuning> within(const Runtime &runtime, Limits limits);
+  /// What `choose` takes of all combinations of plans. It searches longer. Those that are faster
+  /// than `leastCycles` or the library's favourite come last.
+  mlir::FailureOr<Tuning> within(const Runtime &runtime, Limits limits,
+                                 int64_t favouriteCycles = 0);
   /// After `within`: searches every strategy for the deepest kernels, since a slow one may spare
   /// the last bytes of stack. Earlier tunings become invalid.
   mlir::LogicalResult searchShallower(const Runtime &runtime, int64_t stack);
@@ -56,13 +62,8 @@ private:
     Bench *bench;
     Aim aim;
   };
-  struct Caller {
-    mlir::func::FuncOp function;
-    Cost own;
-    /// An entry for each call.
-    std::vector<size_t> callees;
-  };
-  /// How often each kernel runs, the most stack above it, and the cost of all that is no kernel.
+  /// How often each kernel runs, the most stack above it, and the least cost of all that is no
+  /// kernel.
   struct Load {
     std::vector<int64_t> runs;
     std::vector<int64_t> above;
@@ -72,18 +73,23 @@ private:
   using Plans = std::vector<std::vector<Trial>>;
 
   mlir::LogicalResult search(std::vector<Trial> (*find)(Bench &, const Aim &), Plans &plans);
-  mlir::LogicalResult countCallers();
+  [[nodiscard]] size_t entryOf(mlir::func::FuncOp kernel) const;
   mlir::FailureOr<Load> loadOf(const Runtime &runtime);
-  const std::vector<Selection> &selections(const Plans &plans, const Load &load, int64_t stack);
-  Tuning pick(const Plans &plans, const Load &load, const Limits &limits);
+  static std::vector<int64_t> stacksWithin(const Plans &plans, const Load &load, int64_t limit);
+  std::vector<Tuning> hopes(const Plans &plans, const Load &load, Cost most);
+  mlir::LogicalResult countCallers(Tuning &hope, const Runtime &runtime);
+  mlir::FailureOr<Tuning> pick(const Plans &plans, const Runtime &runtime, const Limits &limits,
+                               int64_t favouriteCycles = 0);
 
   mlir::ModuleOp module;
   std::vector<Entry> entries;
   std::optional<std::vector<Caller>> callers;
+  Plans quick;
   Plans favourites;
   Plans smallest;
   Plans ranges;
-  std::map<std::vector<Choices>, std::vector<Selection>> knownSelections;
+  std::map<std::tuple<std::vector<Choices>, int64_t, int64_t>, std::vector<Selection>>
+      knownSelections;
 };
 
 /// Whether smaller plans could bring `cost` nearer to the limits. The default limit on RAM is not

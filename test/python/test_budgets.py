@@ -110,6 +110,40 @@ def test_a_refusal_is_true_and_size_takes_the_least_flash(seed, resource):
     assert all(small.flash <= each.flash for each in ladder(seed, resource)[1].values())
 
 
+@pytest.mark.parametrize(
+    ("seed", "resource"),
+    [(2, "stack"), (15, "flash"), (15, "stack"), (14, "stack"), (9, "stack")]
+    + list(itertools.product(range(24, 36), ["flash", "stack"])),
+)
+@pytest.mark.first(1)
+def test_one_byte_less_is_never_faster(seed, resource):
+    """Neighbouring libraries differ by less than a caller's wipe and saved registers do."""
+    spec, key = draw(seed), f"budget.{resource}"
+    lowest, steps = least(spec, key), [figures(spec)]
+    while len(steps) < 10 and getattr(steps[-1], resource) > lowest:
+        steps.append(figures(spec, {key: getattr(steps[-1], resource) - 1}))
+    counts = [each.cycles for each in steps]
+    assert counts == sorted(counts)
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        {"name": "k", "n": 64, "q": 3329, "layers": 5},
+        "ring-lwe-256-packed",
+        "ml-kem-768",
+        *map(draw, range(3, 15)),
+    ],
+)
+@pytest.mark.first(1)
+def test_no_named_strategy_is_smaller_than_size(spec):
+    def flash(reduction):
+        library = nttc.compile(spec, {"optimize": "size", "reduction": reduction})
+        return library.kernel_flash_bytes + library.facts.get("runtime_flash_bytes", 0)
+
+    assert flash("auto") <= min(flash(name) for name, _ in nttc._compiler.strategies())
+
+
 def test_a_refusal_of_both_budgets_names_figures_that_build_together():
     spec = SMALL | {"n": 16, "exports": ["ntt"], "reduction": "split"}
     with pytest.raises(nttc.SpecError) as refusal:
