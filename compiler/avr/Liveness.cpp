@@ -51,4 +51,15 @@ unsigned peakPressure(Block &block) {
   return block.empty() ? 0 : std::ranges::max(pressureBeforeEachOp(block));
 }
 
+bool isLight(func::FuncOp function) {
+  constexpr unsigned kMostPressure = 14;
+  const auto check = [](Operation *op) -> WalkResult {
+    if (auto loop = dyn_cast<LoopOp>(op))
+      return success(peakPressure(*loop.getBody()) <= kMostPressure);
+    auto sweep = dyn_cast<SweepOp>(op);
+    return success(sweep ? sweep.getButterflies() == 0 : !isa<CallOp, LayersOp>(op));
+  };
+  return !function.walk(check).wasInterrupted();
+}
+
 } // namespace nttc::avr

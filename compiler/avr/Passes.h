@@ -22,6 +22,11 @@ void removeDeadCode(mlir::Block &block);
 /// The bytes that are live, with r0 and r1 for a product, but without constants.
 std::vector<unsigned> pressureBeforeEachOp(mlir::Block &block);
 unsigned peakPressure(mlir::Block &block);
+/// Whether it has no butterflies and no calls, and its loops leave about half the registers free.
+bool isLight(mlir::func::FuncOp function);
+
+/// Puts the code of light private functions in place of their calls.
+void inlineSteps(mlir::ModuleOp module);
 
 /// Where only the carry of an instruction is used, compares instead, which spares a copy.
 void formComparisons(mlir::func::FuncOp function);

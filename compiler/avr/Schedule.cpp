@@ -65,9 +65,16 @@ bool inSameStream(Access a, Access b) {
          llvm::equal(a.getIndices(), b.getIndices());
 }
 
-/// Takes the bytes of a coefficient in reverse where they lie planes apart and the pointer is
-/// already in the last plane.
-void reverseAcrossPlanes(Block &block) {
+int64_t strideOf(Access access, Block &block) {
+  int64_t total = 0;
+  for (auto [index, stride] : llvm::zip(access.getIndices(), access.getStrides()))
+    total += index.getParentBlock() == &block ? stride : 0;
+  return total;
+}
+
+/// Takes the bytes of a coefficient in reverse where the loop runs downwards, or where they lie
+/// planes apart and the pointer is already in the last plane.
+void reverseBytes(Block &block) {
   const auto isNear = [](Access a, Access b) {
     return std::abs(a.getOffset() - b.getOffset()) <= kMaxDisplacement;
   };
@@ -77,15 +84,17 @@ void reverseAcrossPlanes(Block &block) {
     if (!isa<ReadOp, WriteOp>(op))
       continue;
     SmallVector<Access, 4> run{cast<Access>(op)};
+    const bool descends = strideOf(run.front(), block) < 0;
     for (; next && next->getName() == op->getName(); next = next->getNextNode()) {
       auto access = cast<Access>(next);
-      if (!inSameStream(access, run.back()) ||
-          access.getOffset() <= run.back().getOffset() + kMaxDisplacement)
+      const int64_t gap = access.getOffset() - run.back().getOffset();
+      if (!inSameStream(access, run.back()) || (gap <= kMaxDisplacement && !(descends && gap == 1)))
         break;
       run.push_back(access);
     }
     Access &before = latest[baseOf(op)];
-    if (before && !isNear(before, run.front()) && isNear(before, run.back())) {
+    if (isNear(run.front(), run.back()) ||
+        (before && !isNear(before, run.front()) && isNear(before, run.back()))) {
       for (auto [earlier, later] : llvm::zip(run, llvm::drop_begin(run)))
         later->moveBefore(earlier);
       std::ranges::reverse(run);
@@ -154,9 +163,7 @@ private:
     }
     if (sites.empty() || sites.size() > kMaxSites)
       return false;
-    auto first = cast<Access>(sites.front().op);
-    for (auto [index, stride] : llvm::zip(first.getIndices(), first.getStrides()))
-      advance += index == loop.getIndex() ? stride : 0;
+    advance = strideOf(cast<Access>(sites.front().op), *loop.getBody());
     return true;
   }
 
@@ -278,7 +285,7 @@ void schedule(func::FuncOp function) {
       frame.erase();
   const Target target = targetOf(function);
   function.walk([&](Block *block) {
-    reverseAcrossPlanes(*block);
+    reverseBytes(*block);
     if (peakPressure(*block) > kComfortablePressure)
       sinkReads(*block);
     if (auto loop = dyn_cast<LoopOp>(block->getParentOp()))

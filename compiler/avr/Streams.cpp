@@ -84,9 +84,11 @@ private:
 class Planner {
 public:
   Planner(func::FuncOp function, const Target &target) : target(target) {
+    bool readsFlash = false;
+    function.walk([&](Operation *op) { readsFlash |= isa<ReadFlashOp, LookupOp>(op); });
     // On an XMEGA, RAMPZ extends data addresses in Z too.
-    if (target.far && target.device->family == CoreFamily::AVRxm)
-      function.walk([&](Operation *op) { zIsFlashOnly |= isa<ReadFlashOp, LookupOp>(op); });
+    zIsFlashOnly = readsFlash && target.far && target.device->family == CoreFamily::AVRxm;
+    sparesY = !readsFlash && isLight(function);
   }
 
   BlockPlan plan(Block &block) {
@@ -256,8 +258,8 @@ private:
       return {kForbidden, kForbidden, 0};
     // Y must be saved, which counts outside loops; inside them an outer table may want Z.
     PointerChoice::Prices prices{paths[0].price, paths[1].price, paths[1].price};
-    prices[1] += loops.empty() ? 8 * kCyclePrice : 1;
-    prices[2] += loops.empty() ? 1 : 2;
+    prices[1] += loops.empty() ? 8 * kCyclePrice : sparesY ? 2 : 1;
+    prices[2] += loops.empty() || sparesY ? 1 : 2;
     for (auto [price, pointer] : llvm::zip(prices, kPointers))
       if (stream.pointer && pointer != stream.pointer)
         price += llvm::any_of(stream.stops, isAccess) ? 2 * kCyclePrice : kForbidden;
@@ -290,6 +292,8 @@ private:
   }
 
   const Target &target;
+  /// Whether loops should rather take Z, since nothing else needs it or would save Y.
+  bool sparesY = false;
   bool zIsFlashOnly = false;
   SmallVector<Operation *> loops;
 };

@@ -41,6 +41,14 @@ Value Emitter::use(const Byte &byte) {
 
 std::array<Byte, 2> Emitter::multiply(const Byte &a, const Byte &b) {
   unsigned most = a.max * b.max;
+  // Up to two shifts or swaps are no slower than a product, and need no register for the factor.
+  if (consumesFactors && b.isConstant && most <= 255 &&
+      llvm::is_contained({2U, 4U, 16U, 32U}, b.max)) {
+    Value shifted = b.max >= 16 ? step<avr::SwapOp>(use(a)).byte : use(a);
+    for (unsigned left = b.max >= 16 ? b.max / 16 : b.max; left > 1; left /= 2)
+      shifted = step<avr::LslOp>(shifted).byte;
+    return {Byte::of(shifted, most), Byte()};
+  }
   // A shift by multiplication leaves the low bits clear, so what is added there cannot carry.
   unsigned lowMax = b.isConstant && std::has_single_bit(b.max) ? 256 - b.max : 255;
   cycles += 2;
@@ -134,6 +142,17 @@ SmallVector<Byte, 4> maskBytes(Emitter &emitter, ArrayRef<Byte> bytes, Int mask)
                                 std::min<unsigned>(byte.max, kept & possible)));
   }
   return masked;
+}
+
+SmallVector<Byte, 4> keepUnder(Emitter &emitter, const Byte &mask, const Number &number,
+                               unsigned width) {
+  if (number.range.isPoint())
+    return maskBytes(emitter, SmallVector<Byte, 4>(width, mask), number.range.lo);
+  SmallVector<Byte, 4> bytes = emitter.bytesOf(number, width);
+  for (Byte &byte : bytes)
+    if (Value whole = byte.isZero() ? Value() : emitter.use(byte))
+      byte = Byte::of(emitter.step<avr::AndOp>(whole, emitter.use(mask)).byte, byte.max);
+  return bytes;
 }
 
 /// The carry of a mask that was made just now, and so still is the processor's.

@@ -30,6 +30,13 @@ struct Byte {
   [[nodiscard]] bool isZero() const { return max == 0; }
 };
 
+/// A bit of a byte that was read. Without a byte it is zero.
+struct MovedBit {
+  mlir::Value byte;
+  unsigned place = 0;
+};
+using MovedBits = llvm::SmallVector<MovedBit, 0>;
+
 /// The low bytes of an integer in `range`. There may be fewer than the range needs, where no user
 /// looks at the rest.
 struct Number {
@@ -37,6 +44,8 @@ struct Number {
   Interval range;
   /// The hint that names it, if there is one.
   mlir::Value hint;
+  /// Its bits, if it is only a field of a string of bits. Otherwise empty.
+  MovedBits moved;
 
   static Number constant(Int value);
   /// Takes from `range` what it says about the top byte.
@@ -91,6 +100,8 @@ public:
   /// Set if a byte was wanted that a number does not have, which would be a fault in nttc.
   bool lacksByte = false;
   bool isCounting = false;
+  /// Whether factors are not needed again, so that a shift may overwrite one.
+  bool consumesFactors = false;
   /// Null unless the proof is to follow.
   Hints *hints = nullptr;
   unsigned cycles = 0;
@@ -133,6 +144,13 @@ llvm::SmallVector<Byte, 4> shiftRight(Emitter &emitter, const Number &number, un
                                       unsigned width);
 
 llvm::SmallVector<Byte, 4> maskBytes(Emitter &emitter, llvm::ArrayRef<Byte> bytes, Int mask);
+
+/// The low `width` bytes of `number` where `mask` is 255, and zeros where it is 0.
+llvm::SmallVector<Byte, 4> keepUnder(Emitter &emitter, const Byte &mask, const Number &number,
+                                     unsigned width);
+
+/// The byte that has these bits, lowest first. Those that were neighbours move together.
+Byte gather(Emitter &emitter, llvm::ArrayRef<MovedBit> bits);
 
 /// The low `width` bytes of `number`, plus `amount` if it is negative.
 llvm::SmallVector<Byte, 4> lift(Emitter &emitter, const Number &number, Int amount, unsigned width);

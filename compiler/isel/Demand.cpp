@@ -14,6 +14,22 @@ static bool borrowIsSign(Value value, unsigned width, const RangeMap &ranges) {
          bytes.contains(ranges.at(difference.getRhs()));
 }
 
+std::optional<Masking> Masking::of(Operation *op, const RangeMap &ranges) {
+  for (unsigned side = 0; isa<zq::MulOp>(op) && side < 2; ++side) {
+    Value bit = op->getOperand(side);
+    Value number = op->getOperand(1 - side);
+    if (ranges.at(bit) != Interval{0, 1})
+      continue;
+    if (auto negative = bit.getDefiningOp<zq::SubOp>();
+        negative && bit.hasOneUse() && ranges.at(negative.getLhs()) == Interval::of(0))
+      return Masking{number, negative.getRhs()};
+    // A doubling is one shift.
+    if (ranges.at(number).isPoint() && ranges.at(number).lo > 2)
+      return Masking{number, bit};
+  }
+  return std::nullopt;
+}
+
 Demand demandedBytes(func::FuncOp function, const RangeMap &ranges) {
   constexpr unsigned kAll = 16;
   Demand demand;
@@ -28,11 +44,16 @@ Demand demandedBytes(func::FuncOp function, const RangeMap &ranges) {
     unsigned width = op->getNumResults() == 1 ? demand.lookup(op->getResult(0)) : 0;
     if (width == 0 || ranges.at(op->getResult(0)).isPoint())
       return;
-    if (isa<zq::AddOp, zq::SubOp, zq::MulOp, zq::AndOp>(op)) {
+    if (const std::optional<Masking> masking = Masking::of(op, ranges)) {
+      need(masking->number, width);
+      need(masking->choice, 1);
+    } else if (isa<zq::AddOp, zq::SubOp, zq::MulOp, zq::AndOp>(op)) {
       for (Value operand : op->getOperands())
         need(operand, width);
     } else if (auto shift = dyn_cast<zq::ShrOp>(op)) {
       need(shift.getValue(), width + (shift.getBy() + 7) / 8);
+      if (const unsigned whole = shift.getBy() / 8; borrowIsSign(shift.getValue(), whole, ranges))
+        demand[shift.getValue()] = std::max(demand[shift.getValue()], whole + 1);
     } else if (isa<zq::LookupOp, zq::LiftOp>(op)) {
       Value operand = op->getOperand(0);
       need(operand, kAll);
@@ -64,6 +85,8 @@ DenseSet<Operation *> fusedTerms(func::FuncOp function, const RangeMap &ranges,
     // Past a load or a store, a term would hold its operands in registers for too long.
     if (!isPure(op) || op->getNumRegions() != 0 || op->hasTrait<OpTrait::IsTerminator>())
       open.clear();
+    if (Masking::of(op, ranges))
+      return;
     if (isa<zq::AddOp, zq::SubOp>(op))
       for (Value operand : op->getOperands())
         if (fuses(op, operand))

@@ -28,7 +28,8 @@ public:
   RamAccess(Emitter &emitter, const mlir::IRMapping &mapping)
       : emitter(emitter), mapping(mapping) {}
 
-  llvm::SmallVector<Byte, 4> load(zq::LoadOp load, unsigned width);
+  /// `moved` gets the bits of a field in a string of bits.
+  llvm::SmallVector<Byte, 4> load(zq::LoadOp load, unsigned width, MovedBits &moved);
   /// Of a word, only the low `width` bytes are written.
   void store(zq::StoreOp store, const Number &value, unsigned width);
   void copy(zq::CopyOp copy);
@@ -44,6 +45,7 @@ public:
 private:
   [[nodiscard]] Address locate(mlir::Value buffer, mlir::ValueRange indices,
                                llvm::ArrayRef<int64_t> strides, uint64_t element) const;
+  llvm::SmallVector<Byte, 4> pack(const Number &value, unsigned phase, unsigned end);
   Byte read(const Address &address, unsigned byte);
   void write(const Byte &value, const Address &address, unsigned byte);
 
@@ -54,6 +56,8 @@ private:
   /// That byte as it was shifted for the last value, if no value lies across two bytes.
   llvm::DenseMap<mlir::Value, Byte> lastShifted;
   std::optional<std::pair<Address, Byte>> unfinished;
+  /// The bits of that byte, as long as all were only moved.
+  MovedBits unfinishedBits;
 };
 
 /// The columns of one loop body become one table, whose rows hold their bytes in the order of use.

@@ -1,6 +1,8 @@
 #include "compiler/isel/Hints.h"
 #include "compiler/isel/Memory.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 using namespace mlir;
 
 namespace nttc::isel {
@@ -38,7 +40,7 @@ void RamAccess::write(const Byte &value, const Address &address, unsigned byte) 
                                ArrayRef(address.strides), address.offset + byte * address.pitch);
 }
 
-SmallVector<Byte, 4> RamAccess::load(zq::LoadOp load, unsigned width) {
+SmallVector<Byte, 4> RamAccess::load(zq::LoadOp load, unsigned width, MovedBits &moved) {
   zq::BufferType type = load.getBuffer().getType();
   Address address =
       locate(load.getBuffer(), load.getIndices(), load.getStrides(), load.getOffset());
@@ -61,12 +63,34 @@ SmallVector<Byte, 4> RamAccess::load(zq::LoadOp load, unsigned width) {
   lastAddress = address;
   lastAddress.offset += static_cast<int64_t>(bytes.size()) - 1;
   lastByte = bytes.back();
+  for (unsigned place = address.phase; place < end; ++place)
+    moved.push_back({bytes[place / 8].value, place % 8});
   if (goesOn)
     bytes.front() = lastShifted.at(address.base);
   Number raw{bytes, {0, maxOfBytes(bytes.size())}};
   bytes = shiftRight(emitter, raw, goesOn ? type.getSize() : address.phase, width);
   lastShifted[address.base] = bytes.front();
   return end % 8 == 0 ? bytes : maskBytes(emitter, bytes, type.capacity().hi);
+}
+
+/// The unfinished byte's `phase` bits, and above them the value's, up to bit `end`.
+SmallVector<Byte, 4> RamAccess::pack(const Number &value, unsigned phase, unsigned end) {
+  MovedBits bits = std::exchange(unfinishedBits, {});
+  if (value.moved.empty() || bits.size() != phase) {
+    const llvm::SaveAndRestore shifting(emitter.consumesFactors, true);
+    Sum joined(emitter, (end + 7) / 8);
+    if (unfinished)
+      joined.add(Number::of(unfinished->second, {0, powerOfTwo(phase) - 1}));
+    joined.addProduct(value, Number::constant(powerOfTwo(phase)));
+    return joined.emit();
+  }
+  llvm::append_range(bits, value.moved);
+  bits.resize(end);
+  unfinishedBits.assign(bits.end() - end % 8, bits.end());
+  SmallVector<Byte, 4> bytes;
+  for (unsigned start = 0; start < end; start += 8)
+    bytes.push_back(gather(emitter, ArrayRef(bits).drop_front(start).take_front(8)));
+  return bytes;
 }
 
 void RamAccess::store(zq::StoreOp store, const Number &value, unsigned width) {
@@ -82,11 +106,7 @@ void RamAccess::store(zq::StoreOp store, const Number &value, unsigned width) {
     return;
   }
   unsigned end = address.phase + type.getSize();
-  Sum joined(emitter, (end + 7) / 8);
-  if (unfinished)
-    joined.add(Number::of(unfinished->second, {0, powerOfTwo(address.phase) - 1}));
-  joined.addProduct(value, Number::constant(powerOfTwo(address.phase)));
-  SmallVector<Byte, 4> bytes = joined.emit();
+  SmallVector<Byte, 4> bytes = pack(value, address.phase, end);
   if (emitter.hints)
     emitter.hints->digits(store, bytes);
   for (unsigned index = 0; index < end / 8; ++index)

@@ -208,6 +208,25 @@ private:
     return bytes;
   }
 
+  SmallVector<Byte, 4> selectArithmetic(Operation *op, unsigned width) {
+    if (const std::optional<Masking> masking = Masking::of(op, ranges)) {
+      const Number &choice = numbers.at(masking->choice);
+      Byte mask = choice.bytes.front();
+      if (choice.range.lo == 0)
+        mask = Byte::of(emitter.step<avr::NegOp>(emitter.use(mask)).byte);
+      return keepUnder(emitter, mask, numbers.at(masking->number), width);
+    }
+    Sum sum(emitter, width);
+    collectTerms(op, false, sum);
+    emitter.activity = activityOf(op);
+    SmallVector<Byte, 4> bytes = sum.emit();
+    const auto [least, most] = ranges.at(op->getResult(0));
+    for (auto [index, byte] : llvm::enumerate(bytes))
+      if (least > 0 && least >> (8 * index) == most >> (8 * index))
+        byte = Byte::constant(least >> (8 * index));
+    return bytes;
+  }
+
   void selectValue(Operation *op, RamAccess &ram) {
     Value result = op->getResult(0);
     Interval range = ranges.at(result);
@@ -218,26 +237,29 @@ private:
       return;
     using Bytes = SmallVector<Byte, 4>;
     auto operand = [&]() -> const Number & { return numbers.at(op->getOperand(0)); };
-    Bytes bytes = llvm::TypeSwitch<Operation *, Bytes>(op)
-                      .Case([&](zq::LoadOp load) { return ram.load(load, width); })
-                      .Case([&](zq::ColumnOp column) { return selectColumn(column, width); })
-                      .Case([&](zq::LookupOp lookup) { return tables.lookup(lookup, operand()); })
-                      .Case([&](zq::ShrOp shift) {
-                        return shiftRight(emitter, operand(), shift.getBy(), width);
-                      })
-                      .Case([&](zq::AndOp mask) {
-                        return maskBytes(emitter, emitter.bytesOf(operand(), width), mask.getBy());
-                      })
-                      .Case([&](zq::LiftOp lifted) {
-                        return lift(emitter, operand(), lifted.getBy(), width);
-                      })
-                      .Default([&](Operation *) {
-                        Sum sum(emitter, width);
-                        collectTerms(op, false, sum);
-                        emitter.activity = activityOf(op);
-                        return sum.emit();
-                      });
+    MovedBits moved;
+    Bytes bytes =
+        llvm::TypeSwitch<Operation *, Bytes>(op)
+            .Case([&](zq::LoadOp load) { return ram.load(load, width, moved); })
+            .Case([&](zq::ColumnOp column) { return selectColumn(column, width); })
+            .Case([&](zq::LookupOp lookup) { return tables.lookup(lookup, operand()); })
+            .Case([&](zq::ShrOp shift) {
+              if (shift.getBy() < operand().moved.size())
+                moved.assign(operand().moved.begin() + shift.getBy(), operand().moved.end());
+              return shiftRight(emitter, operand(), shift.getBy(), width);
+            })
+            .Case([&](zq::AndOp mask) {
+              if (llvm::isMask_64(mask.getBy()))
+                moved = operand().moved;
+              return maskBytes(emitter, emitter.bytesOf(operand(), width), mask.getBy());
+            })
+            .Case(
+                [&](zq::LiftOp lifted) { return lift(emitter, operand(), lifted.getBy(), width); })
+            .Default([&](Operation *) { return selectArithmetic(op, width); });
     Number &number = numbers[result] = Number::of(bytes, range);
+    if (range.lo == 0)
+      number.moved.append(moved.begin(),
+                          moved.begin() + std::min<size_t>(moved.size(), bitsOf(range.hi)));
     if (hints)
       number.hint = hints->digits(op, number.bytes);
   }

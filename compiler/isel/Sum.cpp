@@ -173,7 +173,9 @@ void Sum::addProduct(const Number &a, const Number &b, bool negative) {
     }
     for (auto [low, x] : llvm::enumerate(a.bytes)) {
       auto position = static_cast<unsigned>(low + high);
-      if (position < width && !x.isZero() && !y.isZero())
+      if (position < width && x.isConstant && y.isConstant)
+        constant += (negative ? -1 : 1) * Int{x.max} * y.max * powerOfTwo(8 * position);
+      else if (position < width && !x.isZero() && !y.isZero())
         terms.push_back({negative,
                          position,
                          {},

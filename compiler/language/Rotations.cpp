@@ -18,6 +18,9 @@ namespace {
 using Kind = Expression::Kind;
 using Values = std::vector<int64_t>;
 
+/// The code that moves so many values one by one is about as long as that of two transforms.
+constexpr unsigned kMostScattered = 512;
+
 /// The least k with x^k = 1. Modulo x^n - x - 1 it is of no use.
 int64_t orderOfX(const Scope &scope) { return rootOrderFor(scope.wrap, scope.n); }
 
@@ -133,9 +136,11 @@ llvm::Expected<Term> automorphism(const Scope &scope, Term term, int64_t k, cons
                           ? "only k = 1 gives one in this ring"
                           : llvm::formatv("k must have no factor in common with {0}", order).str());
   const unsigned power = residue(k, order);
-  // For k = -1 the values of a whole transform are reversed. Other k would scatter them.
+  // For k = -1 the values of a whole transform are reversed. Other k scatter them, which takes code
+  // for each value.
+  const bool reverses = power == order - 1 && scope.hasSmallerRings;
   if (!isTransform(term) || power == 1 ||
-      (power == order - 1 && scope.block == 1 && scope.hasSmallerRings))
+      (scope.block == 1 && (reverses || scope.n <= kMostScattered)))
     return substitute(scope, std::move(term), power, 0, place);
   term = llvm::cantFail(transform(scope, std::move(term), Domain::Coeff, place));
   term = llvm::cantFail(substitute(scope, std::move(term), power, 0, place));

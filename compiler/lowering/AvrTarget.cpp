@@ -52,6 +52,11 @@ LogicalResult allocate(func::FuncOp function, const Options &options) {
   return crowded->emitError("more bytes are live here than the registers can hold");
 }
 
+LogicalResult inlineSteps(ModuleOp module, const Options &) {
+  avr::inlineSteps(module);
+  return success();
+}
+
 LogicalResult shareSaves(ModuleOp module, const Options &) {
   avr::shareSaves(module);
   return success();
@@ -72,6 +77,7 @@ constexpr std::array kSelectionSteps{
     Step{"zq-to-avr", "Select instructions, and add their tables to the module", nullptr, select}};
 
 constexpr std::array kBackendSteps{
+    Step{"avr-inline", "Put the code of light steps in place of their calls", nullptr, inlineSteps},
     Step{"avr-schedule", "Reorder instructions for fewer live bytes and copies",
          onBody<avr::schedule>},
     Step{"avr-form-comparisons", "Compare where only the carry is used",

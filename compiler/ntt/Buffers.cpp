@@ -46,7 +46,7 @@ zq::BufferType Buffers::temporaryFor(Value value, Needs needs) const {
   if (layout.getFormat() == zq::Format::Words && layout.getSize() % kShortWord != 0)
     size = bytesOf(ring.getQ() - 1);
   const bool needsWords =
-      isPacked(layout) && (needs.isAddressable || isa<ConvolveOp>(value.getDefiningOp()));
+      !isAddressable(layout) && (needs.isAddressable || isa<ConvolveOp>(value.getDefiningOp()));
   if (layout.getCount() == ring.getN() && layout.getSize() == size && !needsWords)
     return layout;
   return zq::BufferType::get(ring.getContext(), ring.getN(), zq::Format::Words, wordBytes);

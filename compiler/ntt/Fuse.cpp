@@ -14,6 +14,9 @@ namespace {
 constexpr unsigned kLargestSummedBlock = 4;
 /// The polynomials that a product's kernel reads beside its factors. Each takes a cursor.
 constexpr size_t kMostAddends = 1;
+/// A kernel that rotates strings of bits has code for two rows at each place where a rotation
+/// wraps, and may have so many terms in all.
+constexpr size_t kMostPackedTerms = 128;
 /// The temporaries that may wait while another operand is computed, usually and where RAM is short.
 constexpr size_t kMostWaiting = 2;
 constexpr size_t kFrugalWaiting = 1;
@@ -34,7 +37,8 @@ bool suitsMoves(Operation *op) {
 bool movesInPassing(func::FuncOp function) {
   auto suits = [&](Operation &op) {
     return llvm::TypeSwitch<Operation *, bool>(&op)
-        .Case<ReadOp, WriteOp>([&](auto access) { return !isPacked(access.getBuffer().getType()); })
+        .Case<ReadOp, WriteOp>(
+            [&](auto access) { return isAddressable(access.getBuffer().getType()); })
         .Case([](SubstituteOp move) { return move.getValue().getDefiningOp<ReadOp>() != nullptr; })
         .Default(suitsMoves);
   };
@@ -180,17 +184,19 @@ private:
         settle(operand);
   }
 
-  bool canDeliver(Value value) {
-    return value == root() && !isPacked(result().getType()) && !buffers.overwritesArgument();
+  bool canDeliver(Value value, bool writesBits = false) {
+    return value == root() && (writesBits || isAddressable(result().getType())) &&
+           !buffers.overwritesArgument();
   }
 
   /// The product from which its own kernel can go on to `value`, if there is one.
   ConvolveOp productBehind(Value value) {
     if (auto product = value.getDefiningOp<ConvolveOp>())
       return product;
-    const bool isLast = canDeliver(value);
-    if (!isLast && (value == root() || isPacked(buffers.temporaryFor(value))))
+    const bool isLast = canDeliver(value, /*writesBits=*/true);
+    if (!isLast && value == root())
       return nullptr;
+    bool hasBits = !isAddressable(isLast ? result().getType() : buffers.temporaryFor(value));
     SmallVector<ConvolveOp> products;
     SetVector<Value> pending;
     pending.insert(value);
@@ -198,7 +204,8 @@ private:
     for (size_t next = 0; next < pending.size(); ++next) {
       Operation *op = pending[next].getDefiningOp();
       if (const Home home = homes.lookup(pending[next]); home.buffer) {
-        if (isPacked(home.type()) || ++pointers > kMostAddends)
+        hasBits |= !isAddressable(home.type());
+        if (++pointers > kMostAddends)
           return nullptr;
         continue;
       }
@@ -212,7 +219,8 @@ private:
       else
         return nullptr;
     }
-    return products.size() == 1 ? products.front() : nullptr;
+    return products.size() == 1 && (!hasBits || takesBits(products.front())) ? products.front()
+                                                                             : nullptr;
   }
 
   void settleFactors(ConvolveOp product) {
@@ -232,9 +240,10 @@ private:
     if (ConvolveOp product = productBehind(value))
       settleFactors(product);
     // A constant that follows the product may have been given a home just now.
-    if (!productBehind(value))
+    ConvolveOp product = productBehind(value);
+    if (!product)
       return false;
-    if (canDeliver(value))
+    if (canDeliver(value, takesBits(product)))
       deliver(result());
     else
       compute(value, buffers.find(value), buffers.maxOf(value));
@@ -339,7 +348,6 @@ private:
 
   /// Leaves `operand` in whole bytes, for those substitutions and sums that `value` still needs.
   void unpack(Value operand, Value value) {
-    prepare(operand);
     if (homes.isAddressable(operand))
       return;
     const bool isRead = operand.getDefiningOp<ReadOp>();
@@ -350,14 +358,40 @@ private:
     compute(operand, buffers.find(operand, {.isAddressable = true}), max);
   }
 
+  /// Whether its kernel may take the results in order, as strings of bits need it. That is no good
+  /// for an automorphism, whose runs would be short.
+  bool suitsBits(Value value) {
+    auto scatters = [&](Value each) {
+      auto move = each.getDefiningOp<SubstituteOp>();
+      return move && !homes.contains(each) && move.getPower() != 1;
+    };
+    const size_t count = homes.countPending<SubstituteOp>(value);
+    const size_t rows = std::min<size_t>(ringOf(value).getN(), 2 * kRow * (count + 1));
+    return canDeliver(value, /*writesBits=*/true) && rows * count <= kMostPackedTerms &&
+           llvm::none_of(homes.pendingFor(value), scatters);
+  }
+
   /// Whether a kernel of substitutions has computed it, with the sums and maps that follow them.
   bool move(Value value) {
     const SetVector<Value> operands = operandsOfMoves(value);
     if (operands.empty())
       return false;
+    for (Value operand : operands) {
+      prepare(operand);
+      if (!homes.contains(operand))
+        unpack(operand, value);
+    }
+    // In order, no result can wait, so nothing that is moved may lie where the results go.
+    auto isInTheWay = [&](Value operand) {
+      return homes.at(operand).type() == result().getType() &&
+             llvm::any_of(operand.getUsers(), llvm::IsaPred<SubstituteOp>);
+    };
+    const bool isInOrder = suitsBits(value) && (!isAddressable(result().getType()) ||
+                                                llvm::none_of(operands, isInTheWay));
     for (Value operand : operands)
-      unpack(operand, value);
-    if (canDeliver(value))
+      if (!isInOrder || isInTheWay(operand))
+        unpack(operand, value);
+    if (canDeliver(value, isInOrder))
       deliver(result());
     else
       compute(value, buffers.find(value, {.isAddressable = true}), buffers.maxOf(value));

@@ -37,7 +37,7 @@ Value Homes::stored(Value value) const {
 }
 
 bool Homes::isAddressable(Value value) const {
-  return contains(value) && !isPacked(at(value).type());
+  return contains(value) && ntt::isAddressable(at(value).type());
 }
 
 Value Homes::readAgain(OpOperand &use) {

@@ -31,7 +31,6 @@ public:
   [[nodiscard]] bool canSee(EmbedOp embed) const;
   /// Looks through a change of q, which a transform makes as it reads.
   [[nodiscard]] mlir::Value stored(mlir::Value value) const;
-  /// Whether each of its values is in bytes of its own.
   [[nodiscard]] bool isAddressable(mlir::Value value) const;
 
   /// Gives `use` a second read of its argument. That one can move to another home, while other

@@ -7,6 +7,9 @@ using namespace mlir;
 
 namespace nttc::ntt {
 
+/// Two masked subtractions take so many times q down to q.
+constexpr int64_t kFewMultiples = 4;
+
 Value Linear::forModularOps(const Addend &a) {
   if (!a.range || !isa<zq::AddOp, zq::SubOp, zq::MulOp>(a.value.getDefiningOp()))
     return a.value;
@@ -54,6 +57,12 @@ Addend Linear::scale(Addend a, int64_t factor) {
   Addend product{.range = *raised.range * Interval::of(size)};
   if (size != 0 && isNarrow(*product.range))
     product.value = nest.create<zq::MulOp>(raised.value, nest.constant(size));
+  // Beside a q that is as short, that product is not.
+  else if (q <= 255 && !llvm::isPowerOf2_64(q) && raised.range->hi <= 255 &&
+           product.range->hi > kFewMultiples * q)
+    product = {nest.create<zq::MulTwiddleOp>(forModularOps(raised),
+                                             nest.twiddle(residue(factor, q)), zq::RangeAttr()),
+               std::nullopt, a.isNegated};
   else if (size > 255)
     product = {nest.create<zq::ModMulOp>(forModularOps(raised), nest.constant(residue(factor, q))),
                std::nullopt, a.isNegated};

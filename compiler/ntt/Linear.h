@@ -20,6 +20,7 @@ class Linear {
 public:
   Linear(LoopNest &nest, int64_t q) : nest(nest), q(q) {}
 
+  Addend constant(Int number) { return {nest.constant(number), Interval::of(number)}; }
   Addend add(Addend a, Addend b);
   Addend scale(Addend a, int64_t factor);
   /// The same without a sign, and fit for modular ops.
@@ -27,7 +28,6 @@ public:
 
 private:
   [[nodiscard]] bool isNarrow(Interval range) const { return range.hi - range.lo < q - 1; }
-  Addend constant(Int number) { return {nest.constant(number), Interval::of(number)}; }
   mlir::Value forModularOps(const Addend &a);
 
   LoopNest &nest;

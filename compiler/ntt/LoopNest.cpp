@@ -65,10 +65,13 @@ void LoopNest::repeat(unsigned count, function_ref<void(Value)> body) {
 void LoopNest::forEachRun(unsigned count, unsigned run, function_ref<void(unsigned)> body) {
   if (count >= run)
     forEach(Span{count / run, run}, [&] { body(run); });
-  if (unsigned left = count % run; left != 0) {
-    llvm::SaveAndRestore moved(origin, origin + count - left);
-    body(left);
-  }
+  if (unsigned left = count % run; left != 0)
+    from(count - left, [&] { body(left); });
+}
+
+void LoopNest::from(unsigned start, function_ref<void()> body) {
+  llvm::SaveAndRestore moved(origin, origin + start);
+  body();
 }
 
 void LoopNest::supply(Value index, Span span) {
@@ -177,6 +180,16 @@ Value LoopNest::twiddle(unsigned granule, unsigned at, Entry entry) {
 
 Value LoopNest::twiddle(int64_t factor) {
   return create<zq::TwiddleOp>(ValueRange(), ArrayRef(factor));
+}
+
+unsigned periodOf(func::FuncOp function) {
+  auto isNeeded = [](Operation *access) { return isa<WriteOp>(access) || !access->use_empty(); };
+  unsigned period = 1;
+  for (BlockArgument argument : function.getArguments())
+    if (auto buffer = dyn_cast<zq::BufferType>(argument.getType());
+        buffer && llvm::any_of(argument.getUsers(), isNeeded))
+      period = std::max(period, buffer.period());
+  return period;
 }
 
 void lowerToZq(Kernel kernel, const Plan &plan) {

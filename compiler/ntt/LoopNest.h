@@ -34,6 +34,8 @@ public:
   void forEach(const Grid &grid, llvm::function_ref<void()> body);
   /// Covers `count` neighbours in runs of `run`: a loop, and then a shorter run for what is left.
   void forEachRun(unsigned count, unsigned run, llvm::function_ref<void(unsigned length)> body);
+  /// Runs `body` with every index `start` higher.
+  void from(unsigned start, llvm::function_ref<void()> body);
   /// A loop that moves no view. Its index is null if it runs once.
   void repeat(unsigned count, llvm::function_ref<void(mlir::Value index)> body);
   /// Lets an argument choose among the indices of `span`.
@@ -104,6 +106,9 @@ bool lowerBitSum(Kernel kernel, const Plan &plan, LoopNest &nest);
 void lowerSparse(Kernel kernel, const Plan &plan, LoopNest &nest);
 /// Its subroutines are added to the module.
 void lowerToeplitz(Kernel kernel, const Plan &plan, LoopNest &nest);
+
+/// The fewest values that are whole bytes in each argument that it uses.
+unsigned periodOf(mlir::func::FuncOp function);
 
 /// Stores result `at` of a kernel, given that coefficient of its product.
 using Finish = std::function<void(mlir::Value product, unsigned at)>;

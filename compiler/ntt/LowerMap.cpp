@@ -94,7 +94,9 @@ Num useHint(Num x, Num hint, Int step, Int count) {
 
 } // namespace
 
-Num isNonzero(Num x) { return atLeast(x.low(8 * std::max(1U, x.range().bytes())), 1); }
+Num isNonzero(Num x) {
+  return Interval{-1, 1}.contains(x.range()) ? x.low(1) : atLeast(x.low(8 * x.range().bytes()), 1);
+}
 
 Value buildSigned(Value value, Interval range, LoopNest &nest) {
   const Interval raised = range - Interval::of(range.lo);
@@ -114,7 +116,9 @@ Value buildMap(MapOp map, ValueRange values, Interval range, LoopNest &nest) {
     case MapKind::Compress:
       return compress(in[0], bits, q);
     case MapKind::Decompress:
-      return q % powerOfTwo(bits) == 0 ? in[0] * (q >> bits) : (in[0] * q + half) >> bits;
+      if (q % powerOfTwo(bits) == 0 || range.hi == 1)
+        return in[0] * ((q + half) >> bits);
+      return (in[0] * q + half) >> bits;
     case MapKind::Truncate:
       return in[0] >> bits;
     case MapKind::Recentre:

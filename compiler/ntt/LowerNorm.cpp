@@ -9,30 +9,38 @@ constexpr unsigned kWidestMask = 62;
 /// Any number of smaller terms can be summed within that mask.
 constexpr unsigned kWidestTerm = 48;
 
+/// Where a sum of so many magnitudes needs no further byte, an exact bound spares their carries.
+constexpr Int kTermsInATurn = 8;
+
 constexpr Int kLargestNorm = maxOfBytes(4);
 
-/// a - b, or 0 if that is negative: its bytes times the borrow out of them.
-Num excess(Num a, Num b) {
-  const Interval range = a.range() - b.range();
-  const unsigned bytes = bytesOf(std::max({range.hi, -range.lo - 1, Int{1}}));
-  const unsigned bits = std::min(8 * bytes, kWidestMask);
-  Num raised = a + powerOfTwo(bits) - b;
-  return (raised >> bits) * raised.low(bits);
+/// x if it is negative and otherwise 0, in its low `bytes`. Its sign is the mask for them.
+Num negativePart(Num x, unsigned bytes) {
+  return (x.constant(0) - (x >> (8 * bytes))) * x.low(std::min(8 * bytes, kWidestMask));
+}
+
+/// a - b if that is negative and otherwise 0, in the low bytes that hold both.
+Num shortfall(Num a, Num b) {
+  return negativePart(a - b, bytesOf(std::max({a.range().hi, b.range().hi, Int{1}})));
 }
 
 /// Bounds cannot see that a choice between two values is one of them, so a mask tells them. One of
 /// whole bytes costs nothing.
 Num atMost(Num x, Int max, bool isTight) { return x.low(isTight ? bitsOf(max) : 8 * bytesOf(max)); }
 
-Num magnitude(Num x, int64_t q, bool isTight) {
+Num magnitude(Num x, int64_t q, NormKind kind) {
   const Interval range = x.range();
-  const Int max = std::max(range.hi, -range.lo);
-  if (range.lo >= 0)
-    return max <= q / 2 ? x : atMost(x - excess(x + x, x.constant(q)), q / 2, isTight);
+  const Int max = std::min<Int>(std::max(range.hi, -range.lo), q / 2);
+  const bool isTight = kind == NormKind::Squared ||
+                       (kind == NormKind::Sum && bytesOf(max * kTermsInATurn) == bytesOf(max));
+  if (range.lo >= 0) {
+    const Num opposite = (x.constant(q) - x).low(8 * bytesOf(q - 1));
+    return range.hi == max ? x : atMost(x + shortfall(opposite, x), max, isTight);
+  }
   if (max == 1)
     return x.low(1);
-  Num positive = excess(x, x.constant(0));
-  return atMost(positive + positive - x, max, isTight);
+  const Num negative = negativePart(x, range.bytes());
+  return atMost(x - negative - negative, max, isTight);
 }
 
 } // namespace
@@ -59,13 +67,13 @@ RoutineOperand Tally::join(RoutineOperand a, RoutineOperand b) {
   if (kind != NormKind::Max)
     return apply("add to a norm", {a, b}, [](ArrayRef<Num> in) { return in[0] + in[1]; });
   return apply("take the larger", {a, b}, [&](ArrayRef<Num> in) {
-    return atMost(in[1] + excess(in[0], in[1]), std::max(a.range.hi, b.range.hi), false);
+    return atMost(in[0] - shortfall(in[0], in[1]), std::max(a.range.hi, b.range.hi), false);
   });
 }
 
 RoutineOperand Tally::saturate(RoutineOperand sum) {
   return apply("saturate", sum, [&](ArrayRef<Num> in) {
-    return atMost(in[0] - excess(in[0], in[0].constant(kLargestNorm)), kLargestNorm, false);
+    return atMost(in[0] + shortfall(in[0].constant(kLargestNorm), in[0]), kLargestNorm, false);
   });
 }
 
@@ -80,7 +88,7 @@ void Tally::add(Value value, std::optional<Interval> bounds) {
                  [](ArrayRef<Num> in) { return isNonzero(in[0]); });
   else
     term = apply("take the magnitude", term,
-                 [&](ArrayRef<Num> in) { return magnitude(in[0], q, kind == NormKind::Squared); });
+                 [&](ArrayRef<Num> in) { return magnitude(in[0], q, kind); });
   if (kind == NormKind::Squared)
     term = apply("square", term, [](ArrayRef<Num> in) { return in[0] * in[0]; });
   if (bitsOf(term.range.hi) > kWidestTerm)

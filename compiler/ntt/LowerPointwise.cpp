@@ -4,12 +4,14 @@
 #include "compiler/ntt/BlockProducts.h"
 #include "compiler/ntt/Linear.h"
 #include "compiler/ntt/LowerNorm.h"
+#include "compiler/ntt/ProductKernels.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 #include <numeric>
+#include <set>
 
 using namespace mlir;
 
@@ -24,6 +26,9 @@ constexpr unsigned kMostSlidingProducts = 2;
 constexpr unsigned kMostTilesApart = 4;
 /// The terms of one product that a loop body may have, so as to cover whole bytes of packed values.
 constexpr unsigned kMostPackedTerms = 100;
+
+/// The copies of a loop's code that may spare it a table.
+constexpr size_t kMostStretches = 4;
 
 /// The terms of a sum by the size of their factors, each with whether it is subtracted.
 using Multiples = llvm::MapVector<int64_t, SmallVector<std::pair<Value, bool>>>;
@@ -80,6 +85,8 @@ public:
     if ((result.isPacked() || packed != 0) && !pairs &&
         (plan.tiled || isRolled() || unitFor(result) * block > kMostPackedTerms))
       runTiled(count);
+    else if (count == ring.getN() && inverses.empty() && !isRolled())
+      runInStretches();
     else
       runOver(count, result);
   }
@@ -98,6 +105,29 @@ public:
 
 private:
   [[nodiscard]] bool isRolled() const { return plan.rolled && block != 1; }
+
+  /// Where the constants are one number but for a few places, as in `a + 1`, those places get code
+  /// of their own, and the loops between them need no table.
+  void runInStretches() {
+    const unsigned n = ring.getN();
+    const unsigned unit = unitFor(result);
+    std::set<unsigned> cuts{n};
+    for (ConstantOp constant : function.getOps<ConstantOp>()) {
+      SmallVector<int64_t> sorted(constant.getValues());
+      llvm::sort(sorted);
+      for (auto [index, value] : llvm::enumerate(constant.getValues()))
+        if (const unsigned start = index - index % unit; value != sorted[n / 2])
+          cuts.insert({start, std::min(n, start + unit)});
+    }
+    cuts.erase(0);
+    if (cuts.size() > kMostStretches || block != 1)
+      cuts = {n};
+    unsigned start = 0;
+    for (const unsigned end : cuts) {
+      nest.from(start, [&] { runOver(end - start, result); });
+      start = end;
+    }
+  }
 
   void runTiled(unsigned count) {
     Span tile{std::min(count, std::lcm(kRow, block))};
@@ -205,7 +235,8 @@ private:
   void store(const View &to, unsigned at) {
     if (tally) {
       for (Value poly : write.getValue().getDefiningOp()->getOperands()) {
-        const Addend term = settledAt(poly, at);
+        Addend term = addendAt(poly, at);
+        term = term.isNegated ? linear.settle(term.negated()) : settledAt(poly, at);
         tally->add(term.value, term.range);
       }
       return;
@@ -284,12 +315,21 @@ private:
   }
 
   /// Nothing unless some terms of `sum` have one factor, by which they are then multiplied
-  /// together.
+  /// together, or several are numbers.
   std::optional<Addend> factoredAt(Value sum, unsigned at) {
     Multiples multiples;
     collectMultiples(sum, false, multiples, true);
+    Int number = 0;
+    size_t numbers = 0;
+    llvm::erase_if(multiples[1], [&](const auto &term) {
+      const std::optional<Int> each = numberInEach(term.first);
+      number += term.second ? -each.value_or(0) : each.value_or(0);
+      numbers += each ? 1 : 0;
+      return each.has_value();
+    });
+    multiples.remove_if([](const auto &entry) { return entry.second.empty(); });
     auto isShared = [](const auto &entry) { return entry.first > 1 && entry.second.size() > 1; };
-    if (hasProductTerm(sum) || llvm::none_of(multiples, isShared))
+    if (hasProductTerm(sum) || (numbers < 2 && llvm::none_of(multiples, isShared)))
       return std::nullopt;
     auto add = [&](std::optional<Addend> &to, Addend term) {
       to = to ? linear.add(*to, term) : term;
@@ -301,6 +341,8 @@ private:
         add(group, isSubtracted ? addendAt(poly, at).negated() : addendAt(poly, at));
       add(total, factor == 1 ? *group : linear.scale(*group, factor));
     }
+    if (numbers != 0)
+      add(total, linear.constant(residue(number, q)));
     return total;
   }
 

@@ -4,6 +4,8 @@
 #include "compiler/ntt/Diagonals.h"
 #include "compiler/ntt/DirectProducts.h"
 
+#include <numeric>
+
 using namespace mlir;
 
 namespace nttc::ntt {
@@ -40,47 +42,77 @@ Num degreeOf(Num term, unsigned n) {
   return std::has_single_bit(n) ? degree : (degree - n).lift(n);
 }
 
-/// Each coefficient is a count on the stack. It starts at the number of terms, so that it cannot
-/// become negative.
+/// How the terms are counted on the stack.
+struct Counts {
+  /// 1 for counts that start at the number of terms, so that they cannot become negative. 2 for a
+  /// row of counts for each sign, where that keeps each count in a byte.
+  unsigned rows = 1;
+  /// Of a row. With a power of two, no degree needs more than a mask to stay within it.
+  unsigned length;
+  Int start;
+  Int max;
+
+  Counts(unsigned n, unsigned weight) : length(n), start(weight), max(2 * start) {
+    if (bytesOf(weight) < bytesOf(max) && weight >= n) {
+      rows = 2;
+      max = std::exchange(start, 0);
+    }
+    if (const unsigned padded = std::bit_ceil(n); (padded - n) * rows * bytesOf(max) < weight)
+      length = padded;
+  }
+};
+
+/// -1 for a term with a minus, and otherwise 0.
+Num signOf(Num term) { return (term.constant(INT8_MAX) - (term >> 8)) >> 8; }
+
 void writeTermsOut(Kernel kernel, const Plan &plan, LoopNest &nest) {
   const unsigned n = kernel.ring().getN();
   ExactSums sums(nest, kernel.ring().getQ());
   const Cell terms = Source::of(kernel.product().getLhs()).cell;
-  const Int weight = terms.type().getCount();
+  const Counts form(n, terms.type().getCount());
   Rows result(kernel, plan, sums);
-  Cell counts = sums.allocate(n, 2 * weight);
+  Cell counts = sums.allocate(form.rows * form.length, form.max);
   const unsigned size = counts.type().getSize();
 
   nest.create<zq::SweepOp>("count the terms", 0, n);
-  sums.forEachRun(n, plan.unroll, [&](const ExactSums::Run &run) {
-    Value start = nest.constant(weight);
+  sums.forEachRun(form.rows * form.length, plan.unroll, [&](const ExactSums::Run &run) {
+    Value start = nest.constant(form.start);
     for (unsigned lane = 0; lane < run.length; ++lane)
       (run.of(counts) + lane).store(start, counts.range.hi, nest);
   });
   const int64_t started = std::exchange(counts.stage, nest.newStage());
   nest.repeat(terms.type().getCount(), [&](Value index) {
     const Bounded term = sums.load(terms.by(index, 1));
-    Value sign = buildRoutine(
-        nest.builder, nest.location, "find a term's sign", "addition", term, [](ArrayRef<Num> in) {
-          const Num minus = (in[0].constant(powerOfTwo(kSignBit) - 1) - in[0]) >> (kSignBit + 1);
-          return minus + minus + 1;
-        });
-    Value distance = buildRoutine(nest.builder, nest.location, "find a term's place", "addition",
-                                  term, [&](ArrayRef<Num> in) {
-                                    const Num degree = degreeOf(in[0], n);
-                                    return size == 2 ? degree + degree : degree * size;
-                                  });
+    auto derive = [&](StringRef title, function_ref<Num(Num)> body) -> Value {
+      return buildRoutine(nest.builder, nest.location, title, "addition", term,
+                          [&](ArrayRef<Num> in) { return body(in[0]); });
+    };
+    Value step = derive("find a term's sign", [&](Num word) {
+      const Num sign = form.rows == 1 ? signOf(word) : word.constant(0);
+      return sign + sign + 1;
+    });
+    Value distance = derive("find a term's place", [&](Num word) {
+      const Num row = form.rows == 1 ? word.constant(0) : word.constant(0) - signOf(word);
+      const Num start = row * form.length;
+      const Num place = degreeOf(word, form.length) + start;
+      return size == 2 ? place + place : place * size;
+    });
     auto word = nest.builder.getType<zq::BufferType>(1U, zq::Format::Words, size);
     Value window = nest.create<zq::WindowOp>(word, counts.buffer, distance, ValueRange(),
                                              ArrayRef<int64_t>(), 0, started);
-    Value sum = nest.create<zq::AddOp>(Cell{window, started}.load(nest), sign);
+    Value sum = nest.create<zq::AddOp>(Cell{window, started}.load(nest), step);
     Cell{window, counts.stage}.store(sum, counts.range.hi, nest);
   });
 
   nest.create<zq::SweepOp>("write the counts out", 0, n);
-  result.forEachRun({0, n}, plan.lanes, [&](const ExactSums::Run &run) {
-    for (unsigned lane = 0; lane < run.length; ++lane)
-      result.store(sums.add(sums.load(run.of(counts) + lane), -weight), lane);
+  const unsigned lanes = std::lcm(plan.lanes, periodOf(kernel.function));
+  result.forEachRun({0, n}, lanes, [&](const ExactSums::Run &run) {
+    for (unsigned lane = 0; lane < run.length; ++lane) {
+      const Cell cell = run.of(counts) + lane;
+      const Bounded count = sums.add(sums.load(cell), -form.start);
+      result.store(sums.subtract(count, form.rows == 1 ? Bounded() : sums.load(cell + form.length)),
+                   lane);
+    }
   });
 }
 
@@ -193,8 +225,8 @@ private:
 SparseShape sparseShape(ConvolveOp product) {
   const RingAttr ring = product.getType().getRing();
   if (isOne(product.getRhs())) {
-    const unsigned countBytes = bytesOf(Int{2} * termsOf(product.getLhs()));
-    return {countBytes, ring.getN() * countBytes};
+    const Counts counts(ring.getN(), termsOf(product.getLhs()));
+    return {bytesOf(counts.max), counts.rows * counts.length * bytesOf(counts.max)};
   }
   const Form form({ring, {{.range = Factor::of(product.getRhs()).range()}}});
   Int sum = form.max * termsOf(product.getLhs());

@@ -8,18 +8,14 @@ using namespace mlir;
 namespace nttc::ntt {
 namespace {
 
-std::optional<Int> numberInEach(Value poly) {
-  auto constant = poly.getDefiningOp<ConstantOp>();
-  if (!constant || !llvm::all_equal(constant.getValues()))
-    return std::nullopt;
-  return centred(constant.getValues().front(), constant.getType().getRing().getQ());
+bool suits(zq::BufferType type, ConvolveOp product) {
+  return isAddressable(type) || takesBits(product);
 }
 
-/// Rows come in runs of any length, and strings of bits cannot be cut so.
 bool followsProduct(Value value, ConvolveOp product) {
   Operation *op = value.getDefiningOp();
   if (auto read = dyn_cast<ReadOp>(op))
-    return !isPacked(read.getBuffer().getType()) && termsOf(read) == 0;
+    return suits(read.getBuffer().getType(), product) && termsOf(read) == 0;
   return op == product ||
          (canFollowProduct(op) && llvm::all_of(op->getOperands(), [&](Value operand) {
             return followsProduct(operand, product);
@@ -27,6 +23,15 @@ bool followsProduct(Value value, ConvolveOp product) {
 }
 
 } // namespace
+
+std::optional<Int> numberInEach(Value poly) {
+  auto constant = poly.getDefiningOp<ConstantOp>();
+  if (!constant || !llvm::all_equal(constant.getValues()))
+    return std::nullopt;
+  return centred(constant.getValues().front(), constant.getType().getRing().getQ());
+}
+
+bool takesBits(ConvolveOp product) { return product.isSparse() && isOne(product.getRhs()); }
 
 Factor Factor::of(Value poly) {
   Operation *op = poly.getDefiningOp();
@@ -68,7 +73,7 @@ bool isProductKernel(WriteOp write) {
   };
   const bool hasFactors = product.isSparse() ? isRead(product.getRhs()) || isOne(product.getRhs())
                                              : llvm::all_of(product->getOperands(), isRead);
-  return hasFactors && !product->use_empty() && !isPacked(write.getBuffer().getType()) &&
+  return hasFactors && !product->use_empty() && suits(write.getBuffer().getType(), product) &&
          followsProduct(write.getValue(), product);
 }
 

@@ -5,6 +5,9 @@
 
 namespace nttc::ntt {
 
+/// The centred value of a constant whose values are all the same.
+std::optional<Int> numberInEach(mlir::Value poly);
+
 /// A polynomial, or its negative, plus one number in every coefficient: `each(4) - s`.
 struct Factor {
   mlir::Value stored;
@@ -19,6 +22,9 @@ struct Factor {
 
 /// Whether a kernel can apply it to each coefficient of a product as it stores that.
 bool canFollowProduct(mlir::Operation *op);
+
+/// Whether its kernel takes the rows in order, and so can read and write strings of bits.
+bool takesBits(ConvolveOp product);
 
 /// Whether `write` takes one product of factors that are read, and then only such ops.
 bool isProductKernel(WriteOp write);

@@ -34,6 +34,9 @@ inline RingAttr ringOf(mlir::Value poly) { return mlir::cast<PolyType>(poly.getT
 
 inline bool isPacked(zq::BufferType type) { return type.getFormat() == zq::Format::Bits; }
 
+/// Whether each value has bytes of its own, so that a loop can start at any.
+inline bool isAddressable(zq::BufferType type) { return type.period() == 1; }
+
 /// Once other ops have taken their place.
 void eraseNttOps(mlir::func::FuncOp function);
 

@@ -2,6 +2,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
+#include "llvm/Support/MathExtras.h"
 
 #include <optional>
 #include <utility>
@@ -21,11 +22,12 @@ constexpr size_t kMostStarts = 8;
 /// The results that each turn computes.
 using Order = std::vector<llvm::SmallVector<unsigned, 2>>;
 
-/// Makes `next` one more turn, if it goes on in the same steps.
-bool extend(Run &run, llvm::ArrayRef<Result> next) {
+/// Makes `next` one more turn, if it goes on in the same steps, which are multiples of `period`.
+bool extend(Run &run, llvm::ArrayRef<Result> next, int64_t period) {
   auto follows = [&](const Access &first, const Access &later) {
     return first.leaf == later.leaf && first.isSubtracted == later.isSubtracted &&
-           (run.turns == 1 || later.index == first.at(run.turns));
+           (run.turns == 1 ? (later.index - first.index) % period == 0
+                           : later.index == first.at(run.turns));
   };
   if (!std::ranges::equal(run.results, next, [&](const Result &first, const Result &later) {
         return first.waits == later.waits && follows(first.store, later.store) &&
@@ -73,7 +75,8 @@ public:
   }
 
   /// Nothing if it has more than `mostRuns` loops.
-  [[nodiscard]] std::optional<Walk> walkIn(const Order &order, size_t mostRuns) const {
+  [[nodiscard]] std::optional<Walk> walkIn(const Order &order, size_t mostRuns,
+                                           unsigned period = 1) const {
     std::vector<bool> isDone(n);
     std::vector<bool> mustWait(n);
     for (llvm::ArrayRef<unsigned> turn : order) {
@@ -92,7 +95,7 @@ public:
         added.waits = number < walk.waitingCount;
         added.store.index = added.waits ? number : result;
       }
-      if (walk.runs.empty() || !extend(walk.runs.back(), next.results))
+      if (walk.runs.empty() || !extend(walk.runs.back(), next.results, period))
         walk.runs.push_back(std::move(next));
       if (walk.runs.size() > mostRuns)
         return std::nullopt;
@@ -137,6 +140,14 @@ private:
 };
 
 } // namespace
+
+Walk walkInGroups(llvm::ArrayRef<Moves> moves, unsigned group) {
+  const Planner planner(moves);
+  Order order(llvm::divideCeil(planner.n, group));
+  for (unsigned result = 0; result < planner.n; ++result)
+    order[result / group].push_back(result);
+  return *planner.walkIn(order, planner.n, group);
+}
 
 Walk cheapestWalk(llvm::ArrayRef<Moves> moves, unsigned bytes, unsigned mostHeld) {
   const Planner planner(moves);

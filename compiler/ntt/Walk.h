@@ -32,7 +32,7 @@ struct Result {
   bool waits = false;
 };
 
-/// A loop. All loads of a turn come before its stores.
+/// A loop. Unless it walks in groups, all loads of a turn come before its stores.
 struct Run {
   llvm::SmallVector<Result, 2> results;
   int64_t turns = 1;
@@ -47,5 +47,9 @@ struct Walk {
 
 /// For results of `bytes` each, of which `mostHeld` can wait without the stack.
 Walk cheapestWalk(llvm::ArrayRef<Moves> moves, unsigned bytes, unsigned mostHeld);
+
+/// Upwards, `group` results in a turn, as strings of bits need it. No moved value may be
+/// overwritten.
+Walk walkInGroups(llvm::ArrayRef<Moves> moves, unsigned group);
 
 } // namespace nttc::ntt

@@ -86,8 +86,8 @@ void registerPasses() {
   for (auto steps : {lowering::arithmeticSteps(), avr.selectionSteps(), avr.backendSteps()})
     for (const lowering::Step &step : steps)
       registerPass([&step] { return createStepPass(step); });
-  PassPipelineRegistration<>(
-      "avr-lower", "Run every pass from avr-schedule to avr-check-allocation", addBackend);
+  PassPipelineRegistration<>("avr-lower", "Run every pass from avr-inline to avr-check-allocation",
+                             addBackend);
   PassPipelineRegistration<>("nttc-lower", "Run every pass from ntt-lift to avr-check-allocation",
                              addWholeLowering);
 }

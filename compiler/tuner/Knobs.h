@@ -20,8 +20,13 @@ struct Growth {
   int64_t unrolledBytes;
 };
 constexpr Growth kUsualGrowth{12, 90, 8, 256};
-/// For a transform that one function runs several times.
+/// For a transform that one function runs several times, and for moves, which have several loops.
 constexpr Growth kLavishGrowth{18, ~0U, 16, 1024};
+
+/// A kernel this short is unrolled further, as one on single bits may be.
+constexpr int64_t kTinyBytes = 48;
+/// So many coefficients are also moved without a loop.
+constexpr unsigned kMostStraightMoves = 48;
 
 /// What a kernel may take to wipe its registers and stack.
 constexpr int64_t kMostWipeBytes = 128;

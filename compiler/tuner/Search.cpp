@@ -74,13 +74,23 @@ Cost costFor(const Trial &trial, const Aim &aim) {
   return {trial.cycles * (aim.runsTwice ? 2 : 1), trial.allFlash(), trial.stack};
 }
 
+bool moves(ntt::Kernel kernel) { return !kernel.function.getOps<ntt::SubstituteOp>().empty(); }
+
+/// Whether it moves the values of a transform so that no loop can follow them.
+bool scatters(ntt::Kernel kernel) {
+  const unsigned inverse = rootOrderFor(kernel.ring().getWrap(), kernel.ring().getN()) - 1;
+  return kernel.basis() &&
+         llvm::any_of(kernel.function.getOps<ntt::SubstituteOp>(),
+                      [&](ntt::SubstituteOp move) { return move.getPower() != inverse; });
+}
+
 class Search {
 public:
   Search(Bench &bench, const Aim &aim)
       : bench(bench), kernel(bench.kernel), ring(kernel.ring()), aim(aim),
         wantsFast(aim.breadth != Breadth::Smallest), wantsSmall(aim.breadth != Breadth::Fastest),
         wantsRange(aim.breadth == Breadth::Range),
-        growth(aim.runsTwice ? kLavishGrowth : kUsualGrowth),
+        growth(aim.runsTwice || moves(kernel) ? kLavishGrowth : kUsualGrowth),
         machine(lowering::targetOf(kernel.function).estimates()) {}
 
   std::vector<Trial> run() {
@@ -186,13 +196,18 @@ private:
                    lags(own, scoreOf(other), kRivalLag);
           }))
         continue;
-      plan.unroll = 2 * block;
-      for (; !plan.rolled && plan.unroll <= growth.unroll; plan.unroll *= 2) {
+      bool isTiny = false;
+      for (plan.unroll = 2 * block; !plan.rolled && (plan.unroll <= growth.unroll || isTiny);
+           plan.unroll *= 2) {
         std::optional<Trial> trial = attempt(plan);
         // For an inverse it is the number of blocks that share a power, which takes no more code.
         if (!trial || (function.getOps<ntt::InvertOp>().empty() && isLong(*trial)))
           break;
+        isTiny = trial->flash <= kTinyBytes && plan.unroll < ring.getN();
       }
+      plan.unroll = ring.getN();
+      if (moves(kernel) && (ring.getN() <= kMostStraightMoves || scatters(kernel)))
+        attempt(plan);
     }
   }
 

@@ -53,6 +53,9 @@ SUBJECTS = {
     "inverse": ({"n": 4, "q": 17, "layers": 1}, "(f: ntt, g: ntt) -> g * inv(f)"),
     "norm": ({"n": 4, "q": 12289}, "(a: coeff, b: signed(2047)) -> norm_squared(a - b, b)"),
     "short norm": ({"n": 24, "q": 97, "lift": "auto"}, "(a: small(9)) -> norm_sum(3 * a)"),
+    "largest": ({"n": 4, "q": 3329}, "(a: coeff, s: signed(999)) -> norm_max(-a, s)"),
+    "fields": ({"n": 8, "q": 3329}, "(a: coeff bits(11)) -> truncate(a, 6) as bits(5)"),
+    "many terms": ({"n": 6, "q": 1000, "lift": "auto"}, "(c: sparse(130)) -> c as bits(10)"),
     "rotations": (
         {"n": 12, "q": 97, "lift": "auto"},
         "(a: coeff, s: small(4)) -> rotate(a, 5) - rotate(a, 1) + mod(2 * rotate(s, 2), 3)",

@@ -73,3 +73,10 @@ def test_an_automorphism_is_loops():
     library = checked({"f": "(a: coeff) -> automorphism(a, 101)"}, n=512, q=12289)
     assert library.kernels["f"].cycles < 40 * 512
     assert library.kernels["f"].flash_bytes < 5000
+
+
+@pytest.mark.first(1)
+@pytest.mark.parametrize("keys", [{"n": 64}, {"n": 72, "wrap": "trinomial"}, {"n": 512}])
+def test_an_automorphism_permutes_a_whole_transform(keys):
+    library = checked({"f": "(a: ntt) -> automorphism(a, 5)"}, q=18433, wipe=False, **keys)
+    assert library.kernels["f"].cycles < 14 * keys["n"]

@@ -26,9 +26,9 @@ def checked(spec):
     return library
 
 
-@pytest.mark.parametrize("weight", [1, 127, 128])
+@pytest.mark.parametrize("weight", [1, 127, 128, 255, 256])
 def test_all_terms_may_meet_or_cancel(weight):
-    """128 terms are the fewest whose counts take two bytes."""
+    """From 128 terms each sign has its own counts, and from 256 a count takes two bytes."""
     library = checked(spec_of(11, 1000, "auto", f=f"(c: sparse({weight})) -> c as signed"))
     call = functools.partial(nttc.SimulatedLibrary(library).call, "f")
     assert call([10] * weight) == [0] * 10 + [weight]
@@ -83,7 +83,7 @@ FAULTS = {
     "a high start": (EXACT, r"zq.constant 5\n", "zq.constant 6\n", "cannot prove that the stored"),
     "stale counts": (EXACT, r"(zq.load %0\[.*stage) 4", r"\1 3", "assumes stage 3 but finds"),
     "a wrong place": (EXACT, r"zq.and (\S+) 7", r"zq.shr \1 13", "differs from its definition"),
-    "a wrong sign": (EXACT, "constant 32767", "constant 32768", "differs from its definition"),
+    "a wrong sign": (EXACT, "constant 127", "constant 128", "differs from its definition"),
     "no sum": (EXACT, r"zq.add(.*\n *zq.store .*<1 x)", r"zq.sub\1", "or added to"),
     "a low bound": (BOUNDED, r"range<1, 9>(.*<1 x)", r"range<1, 8>\1", r"not in \[1, 8\]"),
     "another byte": (SELECTED, r"(avr.write .* strides \[\] offset) 0", r"\1 1", "no store is due"),

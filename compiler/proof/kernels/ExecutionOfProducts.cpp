@@ -78,6 +78,7 @@ LogicalResult Execution::storeThrough(zq::StoreOp store) {
   if (llvm::any_of(*distance.cases, [&](int64_t bytes) { return bytes % size != 0; }))
     return refuse(store) << "a window may lie across two words";
 
+  products.takesWordsApart = step.range.isPoint();
   const Range assumed = values.at(update->load).range;
   const Products::Short zero = products.shorten({});
   int64_t index =

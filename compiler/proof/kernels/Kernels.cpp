@@ -106,14 +106,22 @@ private:
         wanted.push_back(*value);
       }
     }
-    std::ranges::sort(wanted, std::less());
+    // No norm tells a value from its negative.
+    auto withoutSigns = [&](std::vector<Residue> values) {
+      for (Residue &value : values)
+        value = std::min(value, residues.subtract({}, value), std::less());
+      std::ranges::sort(values, std::less());
+      return values;
+    };
     Exact term = Exact::Magnitude;
     if (norm.getKind() == ntt::NormKind::Squared || norm.getKind() == ntt::NormKind::Weight)
       term = norm.getKind() == ntt::NormKind::Squared ? Exact::Square : Exact::Flag;
     Exact join = norm.getKind() == ntt::NormKind::Max ? Exact::Larger : Exact::Sum;
     std::optional<Datum> found = execution.element(function.getArgument(0), 0);
-    if (!found || !allowed.meet({0, kLargestNorm}).contains(found->range) ||
-        execution.measures.termsOf(found->measure, term, join, wanted.size()) != wanted)
+    auto terms =
+        execution.measures.termsOf(found ? found->measure : nullptr, term, join, wanted.size());
+    if (!terms || !allowed.meet({0, kLargestNorm}).contains(found->range) ||
+        withoutSigns(std::move(*terms)) != withoutSigns(std::move(wanted)))
       return refuse(function) << "its result is not the norm of values " << first << " to "
                               << first + count - 1 << ", each taken once";
     return success();

@@ -45,7 +45,6 @@ std::optional<std::vector<Residue>> Measures::termsOf(const Measure *measure, Ex
     else
       open.insert(open.end(), {next->lhs, next->rhs});
   }
-  std::ranges::sort(terms, std::less());
   return terms;
 }
 

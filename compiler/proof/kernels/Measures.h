@@ -28,7 +28,7 @@ public:
   const Measure *apply(Exact function, const Residue &value, const Measure *lhs, const Measure *rhs,
                        const Integer &most);
 
-  /// The residues whose `term`s it joins by `join`, sorted. Nothing if it is made otherwise, or of
+  /// The residues whose `term`s it joins by `join`. Nothing if it is made otherwise, or of
   /// more than `most`.
   std::optional<std::vector<Residue>> termsOf(const Measure *measure, Exact term, Exact join,
                                               size_t most) const;

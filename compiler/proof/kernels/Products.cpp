@@ -7,6 +7,7 @@ using namespace mlir;
 namespace nttc::proof {
 
 constexpr int64_t kMinusBit = 0x8000;
+constexpr size_t kSigns = 2;
 
 /// Enough for two factors, whatever arrays they are elements of.
 static uint32_t mostRanks(const Inputs &inputs) { return 2 * inputs.longest(); }
@@ -76,13 +77,29 @@ Products::Short Products::shorten(const Residue &value) {
 }
 
 Products::Share Products::share(std::vector<Short> values) {
+  const Short zero = shorten({});
+  auto isNumber = [&](const Short &value) { return value.second == zero.second; };
+  Share few{&*shares.emplace().first};
+  if (takesWordsApart && llvm::all_of(values, isNumber))
+    for (auto [word, value] : llvm::zip_equal(termWords, values))
+      if (value != zero)
+        few.spikes.emplace_back(&word, value.first);
+  if (!few.spikes.empty() && few.spikes.size() <= kSigns)
+    return few;
   const uint32_t common = values.front().first;
   for (uint32_t &constant : llvm::make_first_range(values))
     constant += (constant < common ? residues.q : 0) - common;
   return {&*shares.insert(std::move(values)).first, common};
 }
 
-Residue Products::apply(Share share, const Residue &term) {
+Residue Products::apply(const Share &share, const Residue &term) {
+  Residue sum;
+  for (auto [word, number] : share.spikes)
+    sum = residues.add(
+        sum, residues.multiply(residues.apply("whether a term is one word", {word}, {term}),
+                               residues.constant(number)));
+  if (!share.spikes.empty())
+    return sum;
   return residues.add(residues.apply("what a term adds", {share.values}, {term}), {share.constant});
 }
 

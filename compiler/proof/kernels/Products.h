@@ -33,15 +33,21 @@ public:
     const std::vector<Short> *values = nullptr;
     /// Taken out of all values, so that a bias does not hide what is equal.
     uint32_t constant = 0;
+    /// In place of the values, if they are zero but for these numbers in these cases.
+    llvm::SmallVector<std::pair<const int64_t *, uint32_t>, 0> spikes;
   };
   Share share(std::vector<Short> values);
-  Residue apply(Share share, const Residue &term);
+  Residue apply(const Share &share, const Residue &term);
   /// The sum of the terms, times a, in the ring.
   std::vector<Residue> sparse(llvm::ArrayRef<Residue> terms, std::vector<Residue> a,
                               ntt::RingAttr ring);
 
   /// The words themselves.
   [[nodiscard]] const Cases &words() const { return termWords; }
+
+  /// Whether a share that is a number for just a word or two is taken word by word. That is slower,
+  /// and lets the two signs of a term be counted apart.
+  bool takesWordsApart = false;
 
 private:
   std::optional<uint32_t> pairOf(uint32_t a, uint32_t b);

@@ -114,6 +114,27 @@ void Bytes::defineMasked(Value result, Node byte, uint8_t mask) {
     all[masked].equation = value(*facts.mask) * mask;
 }
 
+/// For an instruction that multiplies by `factor` wherever the product fits.
+void Bytes::defineMultiple(Value result, Node byte, int factor) {
+  const bool fits = all[byte].hi * factor <= 255;
+  Node multiple =
+      bindNew(result, fits ? all[byte].lo * factor : 0, fits ? all[byte].hi * factor : 255);
+  if (fits && !range(multiple).isPoint())
+    all[multiple].equation = value(byte) * factor;
+}
+
+void Bytes::defineChoice(Value result, Node byte, Node mask) {
+  Node chosen = bindNew(result, 0, all[byte].hi);
+  if (all[mask].mask && !range(chosen).isPoint())
+    all[chosen].equation = value(*all[mask].mask) * value(byte);
+}
+
+void Bytes::defineMask(Value result, Node bit) {
+  Node mask = bindNew(result, 255 * all[bit].lo, 255 * all[bit].hi);
+  if (!range(mask).isPoint())
+    all[mask].mask = bit;
+}
+
 bool Bytes::define(Operation *op) {
   auto operand = [&](unsigned number) { return nodes.at(op->getOperand(number)); };
   bool isKnown = true;
@@ -126,14 +147,23 @@ bool Bytes::define(Operation *op) {
           [&](auto known) { defineSum(op, operand(0), constant(known.getImm()), true); })
       .Case([&](avr::MulOp) { defineProduct(op); })
       .Case([&](avr::AndiOp mask) { defineMasked(mask, operand(0), mask.getImm()); })
+      .Case([&](avr::AndOp choice) { defineChoice(choice, operand(0), operand(1)); })
+      .Case([&](avr::OrOp joined) { bindNew(joined, 0, 255); })
       .Case([&](avr::BorrowMaskOp) {
-        Node carry = operand(0);
-        Node mask = bindNew(op->getResult(0), 255 * all[carry].lo, 255 * all[carry].hi);
-        if (!range(mask).isPoint())
-          all[mask].mask = carry;
-        bind(op->getResult(1), carry);
+        defineMask(op->getResult(0), operand(0));
+        bind(op->getResult(1), operand(0));
       })
-      .Case<avr::LslOp, avr::RolOp>([&](auto) {
+      .Case([&](avr::NegOp) {
+        isKnown = all[operand(0)].hi <= 1;
+        if (isKnown)
+          defineMask(op->getResult(0), operand(0));
+        bind(op->getResult(1), operand(0));
+      })
+      .Case([&](avr::LslOp) {
+        defineMultiple(op->getResult(0), operand(0), 2);
+        bind(op->getResult(1), signOf(operand(0)));
+      })
+      .Case([&](avr::RolOp) {
         bindNew(op->getResult(0), 0, 255);
         bind(op->getResult(1), signOf(operand(0)));
       })
@@ -141,7 +171,7 @@ bool Bytes::define(Operation *op) {
         bindNew(op->getResult(0), 0, 255);
         bindNew(op->getResult(1), 0, 1);
       })
-      .Case([&](avr::SwapOp swap) { bindNew(swap, 0, 255); })
+      .Case([&](avr::SwapOp swap) { defineMultiple(swap, operand(0), 16); })
       .Default([&](Operation *) { isKnown = false; });
   return isKnown;
 }
@@ -179,6 +209,13 @@ std::optional<Bit> Bytes::movedBit(OpResult result, unsigned place) {
       .Case([&](avr::SwapOp) { return from(0, place ^ 4); })
       .Case([&](avr::AndiOp mask) {
         return (mask.getImm() >> place & 1) != 0 ? from(0, place) : Bit();
+      })
+      .Case([&](avr::OrOp) -> std::optional<Bit> {
+        const Bit lhs = from(0, place);
+        const Bit rhs = from(1, place);
+        if (lhs != Bit() && rhs != Bit())
+          return std::nullopt;
+        return lhs == Bit() ? rhs : lhs;
       })
       .Case([&](avr::MulOp) -> std::optional<Bit> {
         const Facts &factor = all[nodes.at(op->getOperand(1))];

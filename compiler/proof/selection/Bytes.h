@@ -73,6 +73,9 @@ private:
   void defineSum(mlir::Operation *op, Node lhs, Node rhs, bool subtracts);
   void defineProduct(mlir::Operation *op);
   void defineMasked(mlir::Value result, Node byte, uint8_t mask);
+  void defineMultiple(mlir::Value result, Node byte, int factor);
+  void defineChoice(mlir::Value result, Node byte, Node mask);
+  void defineMask(mlir::Value result, Node bit);
   std::optional<Bit> movedBit(mlir::OpResult result, unsigned place);
 
   std::deque<Facts> all;

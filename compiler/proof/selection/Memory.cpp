@@ -106,6 +106,7 @@ LogicalResult Memory::store(zq::StoreOp store, const Digits &digits) {
   Polynomial exact = value.exact * Integer::bit(element.phase);
   Range range = value.range * Range::of(Integer::bit(element.phase));
   size_t oldest = stores.size();
+  Node begun = Bytes::constant(0);
   if (element.phase != 0) {
     if (owed.size() != 1 || owed.front().address != element.first ||
         owed.front().bits != element.phase)
@@ -113,6 +114,7 @@ LogicalResult Memory::store(zq::StoreOp store, const Digits &digits) {
     exact.add(bytes.value(owed.front().byte));
     range = range + bytes.range(owed.front().byte);
     oldest = owed.front().store;
+    begun = owed.front().byte;
     owed.clear();
   }
   unsigned end = element.phase + element.bits;
@@ -124,7 +126,15 @@ LogicalResult Memory::store(zq::StoreOp store, const Digits &digits) {
       (isPacked || 8 * digits.size() > end || !staysZero(element.buffer, digits.size())))
     return refuse(store) << "element " << store.getOffset() << " gets " << digits.size()
                          << " bytes";
-  if (!numbers.areDigitsOf(digits, exact, range))
+  // A field of a string of bits may be gathered straight from the bytes that were read.
+  auto isGathered = [&] {
+    bytes.recallBits();
+    return isPacked && numbers.haveBits(digits, [&](unsigned place) {
+      return place < element.phase ? bytes.bit(begun, place)
+                                   : numbers.bitOf(value, place - element.phase);
+    });
+  };
+  if (!numbers.areDigitsOf(digits, exact, range) && !isGathered())
     return refuse(store) << "the bytes for element " << store.getOffset() << " are not its value";
   numbers.conclude(digits, range);
   for (auto [number, digit] : llvm::enumerate(digits)) {

@@ -156,7 +156,14 @@ bool Numbers::follow(Operation *hint) {
 }
 
 bool Numbers::areDigitsOf(const Digits &digits, const Polynomial &exact, const Range &range) {
-  bool endsSum = lastSum && ArrayRef(lastSum->digits).take_front(digits.size()) == ArrayRef(digits);
+  // Where the range leaves a digit no choice, a constant may stand for the one that was computed.
+  auto isOfSum = [&](size_t place) {
+    const Range high = range / weightOf(place);
+    return digits[place] == lastSum->digits[place] ||
+           (high.isPoint() && bytes.range(digits[place]) == high % 256);
+  };
+  bool endsSum = lastSum && lastSum->digits.size() >= digits.size() &&
+                 llvm::all_of(llvm::seq(digits.size()), isOfSum);
   if (endsSum && vanishes(lastSum->exact - exact, digits, range))
     return true;
   return vanishes(sumOf(digits) - exact, digits, range);

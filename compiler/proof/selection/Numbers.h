@@ -39,6 +39,7 @@ public:
   bool areDigitsOf(const Digits &digits, const Polynomial &exact, const Range &range);
   /// Whether these are the low bytes of the result of an op on values.
   bool areDigitsOf(const Digits &digits, mlir::Operation *op);
+  std::optional<Bit> bitOf(const Number &number, unsigned place);
   /// Whether each bit of theirs is the one that `wanted` gives for its place.
   bool haveBits(const Digits &digits, llvm::function_ref<std::optional<Bit>(unsigned)> wanted);
   /// Narrows the bytes' bounds to those of the number, and starts the next claim.
@@ -48,7 +49,6 @@ private:
   [[nodiscard]] Polynomial sumOf(llvm::ArrayRef<Node> digits) const;
   Number fromDigits(Digits digits, const Range &range);
   Polynomial fromOperands(mlir::Operation *op);
-  std::optional<Bit> bitOf(const Number &number, unsigned place);
   std::optional<Polynomial> signOf(const Number &number);
   [[nodiscard]] bool vanishes(const Polynomial &difference, const Digits &digits,
                               const Range &range) const;

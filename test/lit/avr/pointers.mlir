@@ -18,8 +18,8 @@ func.func @copy(%to: !avr.address, %from: !avr.address) {
 // CHECK-LABEL: @near_partner
 // CHECK: avr.repeat 300 wide_counter
 // CHECK-NEXT: ^bb0
-// CHECK-NEXT: avr.ld Y {{.*}} {displacement = 40 : i32}
-// CHECK-NEXT: avr.st Y {{.*}} {step = 1 : si32}
+// CHECK-NEXT: avr.ld Z {{.*}} {displacement = 40 : i32}
+// CHECK-NEXT: avr.st Z {{.*}} {step = 1 : si32}
 // CHECK-NEXT: avr.again
 func.func @near_partner(%p: !avr.address) {
   avr.loop 300 { ^bb0(%i: index):
