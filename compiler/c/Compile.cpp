@@ -2,7 +2,6 @@
 // result or a prepared factor also shows how it was computed, so it is computed as on the AVR.
 #include "compiler/c/Compile.h"
 
-#include "compiler/avr/Wipe.h"
 #include "compiler/c/Passes.h"
 #include "compiler/lowering/Target.h"
 #include "compiler/pipeline/Compilation.h"
@@ -89,9 +88,10 @@ public:
 private:
   void declare(func::FuncOp function) const {
     Builder builder(function);
-    if (avr::wipes(function) || (spec.wipe && function.getName() == spec.name + "_reduce_coeff"))
+    const Signature &signature = signatures.at(function.getName().str());
+    if (signature.wipes)
       function->setAttr(kWipesAttr, builder.getUnitAttr());
-    for (auto [number, parameter] : llvm::enumerate(signatures.at(function.getName().str()))) {
+    for (auto [number, parameter] : llvm::enumerate(signature.parameters)) {
       function.setArgAttr(number, kTypeAttr, builder.getStringAttr(parameter.type));
       if (parameter.isBytes)
         function.setArgAttr(number, kUnitAttr, builder.getI64IntegerAttr(8));

@@ -13,8 +13,14 @@ struct Parameter {
   bool isBytes = false;
 };
 
+struct Signature {
+  std::vector<Parameter> parameters;
+  /// Whether it must leave no secret on the stack.
+  bool wipes = false;
+};
+
 /// By the symbol of each kernel that is wanted.
-using Signatures = std::map<std::string, std::vector<Parameter>>;
+using Signatures = std::map<std::string, Signature>;
 
 /// The stages are "ntt", "zq", "emitc" and "c". The reports have no cycles and no flash.
 llvm::Expected<Kernels> compile(const Spec &spec, const KernelRequest &request,

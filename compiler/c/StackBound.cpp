@@ -1,4 +1,4 @@
-// The stack that a C compiler may give a function. A kernel's own wipe does not rest on this.
+// The stack that a C compiler may give a function. No wipe rests on this.
 #include "compiler/c/Passes.h"
 #include "compiler/c/Term.h"
 

@@ -38,7 +38,9 @@ def ring(n, q, functions=None, **keys):
 CASES = {
     "over 64 bits": (ring(8, 2147483137, {"f": DOT}, layers=2), ">> 63u"),
     "a secret window": (
-        ring(23, 786433, {"f": "(c: sparse(7), d: sparse(2), a: coeff) -> (c + d) * a"}, lift="auto"),
+        ring(
+            23, 786433, {"f": "(c: sparse(7), d: sparse(2), a: coeff) -> (c + d) * a"}, lift="auto"
+        ),
         "slide_",
     ),
     "a secret store": (ring(23, 1000, {"f": "(c: sparse(7)) -> c"}, lift="auto"), "update_"),

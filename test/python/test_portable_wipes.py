@@ -91,6 +91,14 @@ def test_the_runtime(name, command):
     assert failures(library_of(name), command) == []
 
 
+@pytest.mark.long
+def test_a_scheme_wipes_after_large_kernels_whatever_the_key_says():
+    spec = {"target": "c", "n": 1024, "q": 786433, "layout": "planar", "wipe": False}
+    library = nttc.compile(spec | {"scheme": {"kind": "ring-lwe", "s": 8}, "exports": ["decrypt"]})
+    assert "WIPING void" in library.stages["c"]
+    assert failures(library, "gcc -O2") == []
+
+
 def test_the_usual_check_finds_a_frame_that_is_not_wiped():
     library = nttc.compile(KERNELS, {"n": 16, "exports": ["mul"]})
     unmeasured = planted(library, "p-wipe.h", "wipeStack((use)->bytes)", "(void)(use)")
@@ -101,7 +109,17 @@ def test_the_usual_check_finds_a_frame_that_is_not_wiped():
 @pytest.mark.parametrize(
     ("name", "functions"),
     [
-        ("additions", {"sha3_absorb", "sha3_read", "seeds_open", "seeds_next", "generator_read"}),
+        (
+            "additions",
+            {
+                "sha3_absorb",
+                "sha3_squeeze",
+                "seeds_open",
+                "seeds_next",
+                "generator_read",
+                *"bcd",
+            },
+        ),
         ("ring-lwe", {"keypair", "encrypt", "decrypt"}),
         ("ml-kem-768", {"keypair", "encaps", "decaps", "decaps_stream", "encaps_pinned"}),
         ("signer", {"keypair", "sign", "sign_stream"}),

@@ -185,6 +185,7 @@ void bindSpec(py::module_ &module) {
       .def_readwrite("runtime_stack_bytes", &KernelRequest::runtimeStackBytes)
       .def_readwrite("default_flash", &KernelRequest::defaultFlash);
   py::class_<c::Parameter>(module, "CParameter").def(py::init<std::string, bool>());
+  py::class_<c::Signature>(module, "CSignature").def(py::init<std::vector<c::Parameter>, bool>());
   py::class_<Spec>(module, "Spec")
       .def(py::init(&read))
       .def_readonly("functions", &Spec::functions)

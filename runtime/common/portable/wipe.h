@@ -66,12 +66,17 @@ static inline void noteFrame(StackUse *use) {
 
 /* An array whose length the compiler cannot know lies right below the frame, where callees have
    been, and with a round length no padding lies between. It reaches 256 bytes further, for routines
-   of the toolchain such as memcpy. A function for this would leave out its own frame. */
+   of the toolchain such as memcpy. A second array covers what memset has saved. A function for
+   this would leave out its own frame. */
 #define wipeStack(length)                                                                          \
   do {                                                                                             \
     const volatile size_t wipedBytes = ((size_t)(length) + 256 + 63) & ~(size_t)63;                \
     EXTENSION uint8_t below[wipedBytes];                                                           \
     setBytes(below, 0, sizeof below);                                                              \
+    const volatile size_t savedWords = 64 / sizeof(uintptr_t);                                     \
+    EXTENSION uintptr_t saved[savedWords];                                                         \
+    for (size_t word = 0; word < 64 / sizeof(uintptr_t); ++word)                                   \
+      ((volatile uintptr_t *)saved)[word] = 0;                                                     \
   } while (0)
 
 #define wipeUsedStack(use) wipeStack((use)->bytes)

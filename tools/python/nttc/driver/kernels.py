@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from nttc._compiler import CParameter, Request, SpecError
+from nttc._compiler import CParameter, CSignature, Request, SpecError
 from nttc.driver import prototypes, variants
 from nttc.driver.exports import Exports
 from nttc.driver.runtime import Variant
@@ -81,16 +81,19 @@ def _request(exports: Exports, variant: Variant) -> Request:
     return request
 
 
-def _signatures(exports: Exports, variant: Variant) -> dict[str, list[CParameter]]:
-    """A kernel in C is defined with the types that the header declares."""
+def _signatures(exports: Exports, variant: Variant) -> dict[str, CSignature]:
+    """A kernel in C is defined with the types that the header declares. Only it can measure its
+    frames, so it also wipes them for a scheme that has secrets."""
     spec = exports.runtime.spec
-    return {f"{spec.name}_reduce_coeff": [CParameter(f"{spec.name}_coeff", False)]} | {
-        f"{spec.name}_{kernel.symbol}": [
-            CParameter(each.type.rstrip(" *"), each.is_bytes)
-            for each in prototypes.parameters(spec, kernel)
-        ]
-        for kernel in exports.generated(variant)
-    }
+    wiping = {kernel for each in variant.functions if each.wipes for kernel in each.work.calls}
+    wiping |= {kernel.name for kernel in exports.kernels if spec.wipe}
+    coefficient = CParameter(f"{spec.name}_coeff", False)
+    signatures = {f"{spec.name}_reduce_coeff": CSignature([coefficient], spec.wipe)}
+    for kernel in exports.generated(variant):
+        declared = prototypes.parameters(spec, kernel)
+        parameters = [CParameter(each.type.rstrip(" *"), each.is_bytes) for each in declared]
+        signatures[f"{spec.name}_{kernel.symbol}"] = CSignature(parameters, kernel.name in wiping)
+    return signatures
 
 
 def _compile(spec: Spec, requests: list[Request]) -> Compiled:

@@ -59,6 +59,11 @@ class PublicFunction:
     """The size of each symbol that it needs."""
     static_bytes: int = 0
 
+    @property
+    def wipes(self) -> bool:
+        """Whether it wipes any stack on the AVR, which shows that it handles secrets."""
+        return any(symbol.startswith("secret_wipe_stack") for symbol in self.flash)
+
     def stack_at(self, kernel: str) -> int:
         """In use when it calls that kernel."""
         return self.depths.get(kernel_role(self.module, kernel), 0)

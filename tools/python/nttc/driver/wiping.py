@@ -25,18 +25,18 @@ class Wiping:
 
 
 def wiping_functions(library: Library, variant: Variant, header: str) -> list[Wiping]:
-    """Those that wipe any stack on the AVR. There the assembly alone touches secrets, and here a
-    compiler may leave them in any frame."""
+    """On the AVR only assembly touches secrets, but here a compiler may leave them in any frame.
+    Kernels wipe their own."""
     if library.spec.target != "c":
         return []
     return [
         Wiping(
             each.name,
             _declaration(header, library.symbol(each.name)),
-            library.functions[each.name].stack_bytes - PORTABLE_WIPE_BYTES,
+            each.stack_bytes - PORTABLE_WIPE_BYTES,
         )
         for each in variant.functions
-        if any(symbol.startswith("secret_wipe_stack") for symbol in each.flash)
+        if each.wipes
     ]
 
 

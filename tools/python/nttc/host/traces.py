@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 _WORD_BYTES = 4
+# What runner.c fills the stack with.
+_PAINT = b"\xa5"
 
 
 @dataclass(frozen=True)
@@ -14,8 +16,8 @@ class Trace:
     """From the lowest byte that it changed to the top of the stack."""
 
     def words(self, length: int) -> list[bytes]:
-        """`length` bytes, from the top down."""
-        padded = self.left.rjust(length, b"\xa5")
+        """`length` bytes, from the top down. One that is untouched is as good as wiped."""
+        padded = self.left.replace(_PAINT, b"\0").rjust(length, b"\0")
         return [padded[end - _WORD_BYTES : end] for end in range(length, 0, -_WORD_BYTES)]
 
 
