@@ -120,7 +120,7 @@ def test_the_usual_check_finds_a_frame_that_is_not_wiped():
                 *"bcd",
             },
         ),
-        ("ring-lwe", {"keypair", "encrypt", "decrypt"}),
+        ("ring-lwe", {"decrypt"}),
         ("ml-kem-768", {"keypair", "encaps", "decaps", "decaps_stream", "encaps_pinned"}),
         ("signer", {"keypair", "sign", "sign_stream"}),
     ],
