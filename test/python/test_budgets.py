@@ -138,7 +138,9 @@ def test_one_byte_less_is_never_faster(seed, resource):
 @pytest.mark.first(1)
 def test_no_named_strategy_is_smaller_than_size(spec):
     def flash(reduction):
-        library = nttc.compile(spec, {"optimize": "size", "reduction": reduction})
+        library = nttc.compile(
+            spec, {"optimize": "size", "reduction": reduction, "budget.flash": ""}
+        )
         return library.kernel_flash_bytes + library.facts.get("runtime_flash_bytes", 0)
 
     assert flash("auto") <= min(flash(name) for name, _ in nttc._compiler.strategies())

@@ -119,6 +119,15 @@ def test_the_same_declarations(name):
     assert declarations(portable(spec)) == declarations(nttc.compile(spec))
 
 
+@pytest.mark.first(2)
+@pytest.mark.parametrize("percent", [99, 130, 100, 70, 120])
+def test_lazy_results_follow_the_avr_near_a_limit(percent):
+    spec = ring(32, 7681, output="lazy", exports=["ntt", "intt"])
+    budget = {"flash": nttc.compile(spec).kernel_flash_bytes * percent // 100}
+    builds = [host.sanitized("gcc", ["-O0"])]
+    assert failures_of_spec(spec | {"budget": budget}, 0, builds) == []
+
+
 def test_keys_for_the_avr_refuse_nothing():
     small = {"mcu": "atmega48", "budget.flash": 100, "budget.stack": 2}
     spec = ring(16, 7681, exports=["ntt"])
