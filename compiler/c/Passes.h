@@ -36,6 +36,13 @@ mlir::FailureOr<std::string> print(mlir::ModuleOp module);
 /// A bound in bytes on the stack of a converted function, with its calls and its wipe.
 unsigned stackOf(mlir::Operation *function);
 
+/// `symbol` with `role` before its first underscore. Each name that a spec makes has the library's
+/// name and then an underscore, so it is none of those.
+inline std::string privateName(llvm::StringRef symbol, llvm::StringRef role) {
+  const auto [start, rest] = symbol.split('_');
+  return (start + role + "_" + rest).str();
+}
+
 /// Stands before a loop whose turns may run side by side. Without an underscore, it is no name
 /// that a spec can make.
 constexpr llvm::StringLiteral kIndependentMacro = "INDEPENDENT";

@@ -301,7 +301,8 @@ void lower(func::FuncOp op, Site &site) {
   state.tables.enter(site.create<emitc::VerbatimOp>("/* " + summary + " */"));
   auto types = llvm::map_to_vector(
       op.getArguments(), [&](BlockArgument argument) { return declaredTypeOf(argument, op); });
-  auto function = site.create<emitc::FuncOp>(op.getName(), site.builder.getFunctionType(types, {}));
+  const std::string name = op.isPrivate() ? privateName(op.getName(), "Step") : op.getName().str();
+  auto function = site.create<emitc::FuncOp>(name, site.builder.getFunctionType(types, {}));
   if (op.isPrivate())
     function.setSpecifiersAttr(site.builder.getStrArrayAttr({"static"}));
   if (Attribute wipes = op->getAttr(kWipesAttr); wipes && op.isPublic())

@@ -30,9 +30,7 @@ void wrap(emitc::FuncOp body) {
   const ArrayRef<Type> types = body.getArgumentTypes().drop_back();
   auto wrapper = writer.create<emitc::FuncOp>(body.getName(), builder.getFunctionType(types, {}));
   wrapper.setSpecifiersAttr(builder.getStrArrayAttr({"WIPING"}));
-  // A library's own symbols all start with its name and an underscore, which this never does.
-  const auto [start, rest] = body.getName().split('_');
-  const StringAttr name = builder.getStringAttr(start + "Body_" + rest);
+  const StringAttr name = builder.getStringAttr(privateName(body.getName(), "Body"));
   (void)SymbolTable::replaceAllSymbolUses(body, name, body->getParentOp());
   body.setSymNameAttr(name);
   body.setSpecifiersAttr(builder.getStrArrayAttr({"static", "UNMERGED"}));

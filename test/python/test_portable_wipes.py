@@ -168,7 +168,7 @@ def test_no_secret_stays_in_a_vector_register(compiler, tmp_path):
           __asm__ volatile("fxsave %0" : "=m"(registers));
         }""")
     library = nttc.compile(KERNELS, {"exports": ["add"]})
-    kept = planted(library, "p-wipe.h", 'used_regs("all")', 'used_regs("skip")')
+    kept = planted(library, "p-wipe.h", '("all")', '("skip")')
     command, sources = f"{compiler} -O2", [tmp_path / "save.c"]
     left = [call(each, "add_and_save", command, sources) for each in (library, kept)]
     assert [each.secret_stack_bytes > 0 for each in left] == [False, True]

@@ -50,7 +50,7 @@ def compiled_with(spec, name, table, entries):
         except nttc.SpecError as error:
             message = str(error)
             refused = [each for each in entries if re.search(f"[_']{each}'", message)]
-            if not refused and "use another name" in message:
+            if not refused and re.search("use another name|is not a C identifier", message):
                 return None
             if not refused:
                 raise
@@ -130,3 +130,21 @@ def test_every_private_name_can_make_way(part, target, tmp_path):
 def test_a_name_of_the_toolchain_is_refused(name, sampler, cause):
     with pytest.raises(nttc.SpecError, match=f"'{name}_{sampler}', {cause}"):
         nttc.compile({"name": name, "n": 4, "q": 17, "samplers": {sampler: "uniform"}})
+
+
+def test_a_sampler_may_be_named_like_a_step_of_a_kernel(tmp_path):
+    spec = {"name": "k", "target": "c", "n": 83, "q": 2048, "lift": "auto"}
+    spec["functions"] = {"f": "(a: coeff, b: coeff) -> a * b"}
+    steps = re.findall(r"func\.func private @k_(\w+)", nttc.compile(spec).stages["zq"])
+    assert steps
+    assert_compiles(nttc.compile(spec | {"samplers": dict.fromkeys(steps, "uniform")}), tmp_path)
+
+
+@pytest.mark.parametrize("name", ["interrupt", "rlwe_cipher", "KERNELS_H", "WIPE_H"])
+@pytest.mark.parametrize(
+    ("table", "entry"), [("functions", "(a: ntt) -> a"), ("samplers", "binomial(1)")]
+)
+def test_a_name_that_would_redefine_a_macro_is_refused(name, table, entry):
+    """The first two by their stack macros, which set how far a wipe goes."""
+    with pytest.raises(nttc.SpecError, match=f"rename the {table[:-1]}"):
+        nttc.compile(SPECS["ring-lwe"] | {"name": "K", table: {name: entry}})

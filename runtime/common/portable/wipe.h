@@ -27,8 +27,8 @@ void *(memmove)(void *, const void *, size_t);
 
 /* For other processors, some compilers know this attribute and then fail on it. */
 #if defined(__has_attribute) && (defined(__x86_64__) || defined(__aarch64__))
-#if __has_attribute(zero_call_used_regs)
-#define WIPING UNMERGED __attribute__((zero_call_used_regs("all")))
+#if __has_attribute(__zero_call_used_regs__)
+#define WIPING UNMERGED __attribute__((__zero_call_used_regs__("all")))
 #endif
 #endif
 #ifndef WIPING

@@ -54,11 +54,11 @@ func.func @lookup(%a: !zq.buffer<1 x words 2> {zq.range = #zq.range<0, 2>}) {
 
 // -----
 // Words that the header declares as bytes get their own copy of a subroutine.
-// CHECK: emitc.func @copy_0(%arg0: !emitc.ptr<ui16>, %arg1: !emitc.ptr<!emitc.opaque<"const uint8_t">>)
-// CHECK: emitc.func @copy_1(%arg0: !emitc.ptr<ui8>, %arg1: !emitc.ptr<!emitc.opaque<"const uint16_t">>)
+// CHECK: emitc.func @copyStep_0(%arg0: !emitc.ptr<ui16>, %arg1: !emitc.ptr<!emitc.opaque<"const uint8_t">>)
+// CHECK: emitc.func @copyStep_1(%arg0: !emitc.ptr<ui8>, %arg1: !emitc.ptr<!emitc.opaque<"const uint16_t">>)
 // CHECK-LABEL: emitc.func @unaligned(%arg0: !emitc.ptr<!emitc.opaque<"factor">>)
-// CHECK: call @copy_0
-// CHECK: call @copy_1
+// CHECK: call @copyStep_0
+// CHECK: call @copyStep_1
 func.func private @copy(%r: !zq.buffer<1 x words 2>, %a: !zq.buffer<1 x words 2> {zq.range = #zq.range<0, 999>}) {
   %x = zq.load %a[] * [] + 0 stage 1 : <1 x words 2>
   zq.store %x, %r[] * [] + 0 stage 2 max 999 : <1 x words 2>

@@ -1,7 +1,7 @@
 // RUN: nttc-opt %s --zq-to-emitc --c-wipe-stack | FileCheck %s
 
 // A subroutine of a function that wipes notes its frame.
-// CHECK-LABEL: emitc.func @k_copy(
+// CHECK-LABEL: emitc.func @kStep_copy(
 // CHECK-SAME: %[[USE:[a-z0-9]+]]: !emitc.ptr<!emitc.opaque<"StackUse">>)
 // CHECK-NEXT: call_opaque "noteFrame"(%[[USE]])
 func.func private @k_copy(%r: !zq.buffer<1 x words 2>, %a: !zq.buffer<1 x words 2> {zq.range = #zq.range<0, 999>}) {
@@ -13,7 +13,7 @@ func.func private @k_copy(%r: !zq.buffer<1 x words 2>, %a: !zq.buffer<1 x words 
 // CHECK-LABEL: emitc.func @kBody_secret(
 // CHECK-SAME: %[[USE:[a-z0-9]+]]: !emitc.ptr<!emitc.opaque<"StackUse">>)
 // CHECK-NEXT: call_opaque "noteFrame"(%[[USE]])
-// CHECK: call @k_copy({{.*}}, %[[USE]])
+// CHECK: call @kStep_copy({{.*}}, %[[USE]])
 // CHECK-LABEL: emitc.func @k_secret(
 // CHECK: call @kBody_secret(
 // CHECK-NEXT: call_opaque "wipeUsedStack"
@@ -26,7 +26,7 @@ func.func @k_secret(%r: !zq.buffer<1 x words 2>, %a: !zq.buffer<1 x words 2> {zq
 // CHECK-LABEL: emitc.func @k_plain(
 // CHECK-NOT: call_opaque
 // CHECK: %[[NULL:.*]] = literal "NULL"
-// CHECK-NEXT: call @k_copy({{.*}}, %[[NULL]])
+// CHECK-NEXT: call @kStep_copy({{.*}}, %[[NULL]])
 // CHECK-NOT: call_opaque
 func.func @k_plain(%r: !zq.buffer<1 x words 2>, %a: !zq.buffer<1 x words 2> {zq.range = #zq.range<0, 999>}) {
   call @k_copy(%r, %a) : (!zq.buffer<1 x words 2>, !zq.buffer<1 x words 2>) -> ()

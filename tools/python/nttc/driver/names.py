@@ -48,6 +48,8 @@ _INCLUDED = "the C library's headers", "<avr/pgmspace.h>", "<avr/io.h>"
 # What else the runtime says that is the toolchain's or the firmware's.
 _GIVEN_TO_THE_RUNTIME = "_.*|may_alias|always_inline|VALGRIND_.*|NTTC_(VALGRIND|OWN_HOOK)"
 
+_OWN_HEADERS = "library/header.h.in", "library/kernels.h.in", "common/portable/wipe.h"
+
 # Headers of Arduino's core and of the libraries that come with it.
 _ARDUINO_HEADERS = (
     "binary|client|eeprom|hardwareserial|hardwareserial_private|hid|ipaddress|new|pins_arduino|"
@@ -78,8 +80,8 @@ def check_symbols(exports: Exports) -> None:
     spec = exports.runtime.spec
     if spec.target == "c" and re.fullmatch(_HOST_HEADERS, spec.name.lower()):
         raise spec.error("name", f"{spec.name}.h would hide a header of libc", "use another name")
-    owned = set(_owned_symbols(exports.runtime)) if spec.functions else set()
-    owned |= {stack_macro(spec, name) for name in exports.names}
+    named = set(_owned_symbols(exports.runtime)) if spec.functions else set()
+    owned = named | {stack_macro(spec, name) for name in exports.names}
     for function in spec.handle.functions:
         key, symbol = f"functions.{function.name}", f"{spec.name}_{function.name}"
         name = _compiler.quote(function.name)
@@ -95,9 +97,7 @@ def check_symbols(exports: Exports) -> None:
         if brought != function.name and is_taken:
             cause = f"{name} also defines {_compiler.quote(brought)}, and that name is taken"
             raise spec.error(key, cause, "rename one of the two functions")
-        if spec.scheme and stack_macro(spec, function.name) == stack_macro(spec, "kernel"):
-            cause = f"{name} needs the macro {stack_macro(spec, 'kernel')}, which the scheme uses"
-            raise spec.error(key, cause, "rename the function")
+        _check_stack_macro(exports.runtime, "function", function.name, named)
 
 
 def check_samplers(runtime: Runtime) -> None:
@@ -113,15 +113,25 @@ def check_samplers(runtime: Runtime) -> None:
         remedy = f"rename the sampler, as in {_compiler.quote(f'draw_{sampler}')}"
         if sampler in of_functions:
             raise spec.error(key, f"[functions] has the name {name} too", remedy)
-        has_kernels_macro = spec.scheme and sampler.lower() == "kernel"
-        if sampler in reserved or symbol in owned or has_kernels_macro:
+        if sampler in reserved or symbol in owned:
             raise spec.error(key, f"the library has its own {name}", remedy)
+        _check_stack_macro(runtime, "sampler", sampler, owned)
         if re.fullmatch(_ALWAYS_TAKEN, symbol):
             cause = f"the sampler's name would be {_compiler.quote(symbol)}, which C reserves"
             raise spec.error(key, cause, "rename the sampler or the library")
         for owner in (each for each in _INCLUDED if re.fullmatch(_FOREIGN_NAMES[each], symbol)):
             cause = f"the sampler's name would be {_compiler.quote(symbol)}, which is in {owner}"
             raise spec.error(key, cause, "rename the sampler or the library")
+
+
+def _check_stack_macro(runtime: Runtime, kind: str, name: str, owned: set[str]) -> None:
+    """Functions whose names differ only in case may share one. Other macros mean something else."""
+    spec, macro = runtime.spec, stack_macro(runtime.spec, name)
+    is_unused = name.lower() == "kernel" and not spec.scheme
+    is_shared = name.lower() in runtime.functions and name.lower() not in spec.samplers
+    if macro in owned and runtime.owners and not (is_unused or is_shared):
+        cause = f"{_compiler.quote(name)} needs the macro {macro}, which the library uses"
+        raise spec.error(f"{kind}s.{name}", cause, f"rename the {kind}")
 
 
 def is_foreign(word: str) -> bool:
@@ -134,7 +144,7 @@ def _owned_symbols(runtime: Runtime) -> Iterator[str]:
     """What the runtime's files name, its kernels, and the macros of NAME.h."""
     spec = runtime.spec
     used = modules.closure(runtime.owners)
-    for path in modules.find("library/header.h.in"), *(p for each in used for p in each.sources):
+    for path in *map(modules.find, _OWN_HEADERS), *(p for each in used for p in each.sources):
         text = path.read_text("utf-8")
         for prefix, name in re.findall(r"(nttc_name|NTTC_NAME)_(\w+)\b(?!\.h)", text):
             yield f"{spec.name.upper() if prefix.isupper() else spec.name}_{name}"
