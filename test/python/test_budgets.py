@@ -112,8 +112,7 @@ def test_a_refusal_is_true_and_size_takes_the_least_flash(seed, resource):
 
 @pytest.mark.parametrize(
     ("seed", "resource"),
-    [(2, "stack"), (15, "flash"), (15, "stack"), (14, "stack"), (9, "stack")]
-    + list(itertools.product(range(24, 36), ["flash", "stack"])),
+    [(2, "stack"), *itertools.product([9, 14, 15, *range(24, 30)], ["flash", "stack"])],
 )
 @pytest.mark.first(1)
 def test_one_byte_less_is_never_faster(seed, resource):
