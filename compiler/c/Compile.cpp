@@ -53,7 +53,7 @@ public:
   /// Null after a failure.
   Draft *draft(const Method &method) { return compilation.draft(0, method); }
   Draft *plainDraft() {
-    compilation.allowAnyRam();
+    compilation.makePortable();
     return draft({});
   }
   bool isFavourite(Draft &draft, const KernelRequest &request) {

@@ -202,7 +202,7 @@ private:
       return bytesOf(range.hi - range.lo) == 1;
     const Int span = Int{ring.getN()} * ring.getQ() * (range.hi - range.lo);
     const Demand demand{{4 * span, span}, 2, 1, 1, 1};
-    const bool isPortable = module->hasAttr(lowering::kAnyRamAttr);
+    const bool isPortable = module->hasAttr(lowering::kPortableAttr);
     const int64_t ram = isPortable ? part.mostRamBytes : part.ramBytes;
     const int64_t passes = isPortable ? kPassesPerBit * std::bit_width(ring.getN()) : 1;
     // Writing them out takes a store, a load and a store for each coefficient.

@@ -180,7 +180,7 @@ public:
     if (!device)
       return std::nullopt;
     Part part = device->part();
-    if (module->hasAttr(kAnyRamAttr))
+    if (module->hasAttr(kPortableAttr))
       part.mostRamBytes = std::numeric_limits<unsigned>::max();
     return part;
   }

@@ -11,8 +11,8 @@ struct Spec;
 
 namespace nttc::lowering {
 
-/// On a module that will not run on its part: no product is refused for the RAM that it takes.
-constexpr llvm::StringLiteral kAnyRamAttr = "nttc.any_ram";
+/// On a module that becomes portable C: its RAM has no limit, and no address may be secret.
+constexpr llvm::StringLiteral kPortableAttr = "nttc.portable";
 
 /// What the searches assume before they have compiled anything. Every choice is then counted.
 struct Estimates {

@@ -114,8 +114,8 @@ OwningOpRef<ModuleOp> Compilation::import(const KernelRequest &request) {
       wiping.push_back(function.getSymNameAttr());
   }
   lowering::targetOf(*module).configure(*module, spec, wiping);
-  if (hasAnyRam)
-    (*module)->setAttr(lowering::kAnyRamAttr, UnitAttr::get(&context));
+  if (isPortable)
+    (*module)->setAttr(lowering::kPortableAttr, UnitAttr::get(&context));
   return module;
 }
 

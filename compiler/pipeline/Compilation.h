@@ -74,7 +74,7 @@ public:
   [[nodiscard]] KernelReport withProvenFacts(KernelReport report,
                                              mlir::func::FuncOp function) const;
   /// Before the first draft.
-  void allowAnyRam() { hasAnyRam = true; }
+  void makePortable() { isPortable = true; }
   mlir::MLIRContext &mlirContext() { return context; }
 
   [[nodiscard]] bool hasFailed() const { return isFatal; }
@@ -100,7 +100,7 @@ private:
   const Spec &spec;
   llvm::ArrayRef<KernelRequest> variants;
   tuner::Limits defaults;
-  bool hasAnyRam = false;
+  bool isPortable = false;
   mlir::MLIRContext context;
   std::shared_ptr<tuner::Benches> benches = std::make_shared<tuner::Benches>();
   std::map<std::tuple<Wanted, bool, bool>, mlir::OwningOpRef<mlir::ModuleOp>> lifted;
