@@ -40,7 +40,7 @@ void formComparisons(func::FuncOp function) {
   SmallVector<Operation *> candidates;
   function.walk([&](Operation *op) {
     if (isa<SubOp, SbcOp, SubiOp, SbciOp, LslOp, NegOp>(op) && op->getResult(0).use_empty() &&
-        isUsedAfter(op->getOperand(0), op))
+        (isUsedAfter(op->getOperand(0), op) || op->getOperand(0).getDefiningOp<ConstOp>()))
       candidates.push_back(op);
   });
   for (Operation *op : candidates) {

@@ -42,7 +42,7 @@ Value Emitter::use(const Byte &byte) {
 std::array<Byte, 2> Emitter::multiply(const Byte &a, const Byte &b) {
   unsigned most = a.max * b.max;
   // Up to two shifts or swaps are no slower than a product, and need no register for the factor.
-  if (consumesFactors && b.isConstant && most <= 255 &&
+  if (prefersShifts && b.isConstant && most <= 255 &&
       llvm::is_contained({2U, 4U, 16U, 32U}, b.max)) {
     Value shifted = b.max >= 16 ? step<avr::SwapOp>(use(a)).byte : use(a);
     for (unsigned left = b.max >= 16 ? b.max / 16 : b.max; left > 1; left /= 2)

@@ -100,8 +100,8 @@ public:
   /// Set if a byte was wanted that a number does not have, which would be a fault in nttc.
   bool lacksByte = false;
   bool isCounting = false;
-  /// Whether factors are not needed again, so that a shift may overwrite one.
-  bool consumesFactors = false;
+  /// Not among butterflies, where a product spares the copy that a shift would need.
+  bool prefersShifts = true;
   /// Null unless the proof is to follow.
   Hints *hints = nullptr;
   unsigned cycles = 0;

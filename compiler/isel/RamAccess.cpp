@@ -1,8 +1,6 @@
 #include "compiler/isel/Hints.h"
 #include "compiler/isel/Memory.h"
 
-#include "llvm/Support/SaveAndRestore.h"
-
 using namespace mlir;
 
 namespace nttc::isel {
@@ -70,16 +68,23 @@ SmallVector<Byte, 4> RamAccess::load(zq::LoadOp load, unsigned width, MovedBits 
   Number raw{bytes, {0, maxOfBytes(bytes.size())}};
   bytes = shiftRight(emitter, raw, goesOn ? type.getSize() : address.phase, width);
   lastShifted[address.base] = bytes.front();
-  return end % 8 == 0 ? bytes : maskBytes(emitter, bytes, type.capacity().hi);
+  if (end % 8 == 0)
+    return bytes;
+  // One mask can also clear what a swap has brought round.
+  if (auto cleared = bytes.front().value.getDefiningOp<avr::AndiOp>();
+      cleared && (type.capacity().hi & ~Int{cleared.getImm()}) == 0)
+    bytes.front() = Byte::of(cleared.getLhs());
+  return maskBytes(emitter, bytes, type.capacity().hi);
 }
 
 /// The unfinished byte's `phase` bits, and above them the value's, up to bit `end`.
 SmallVector<Byte, 4> RamAccess::pack(const Number &value, unsigned phase, unsigned end) {
   MovedBits bits = std::exchange(unfinishedBits, {});
-  if (value.moved.empty() || bits.size() != phase) {
-    const llvm::SaveAndRestore shifting(emitter.consumesFactors, true);
+  if (value.moved.empty() || bits.size() != phase || (phase == 0 && end % 8 == 0)) {
     Sum joined(emitter, (end + 7) / 8);
-    if (unfinished)
+    if (unfinished && unfinished->second.isConstant)
+      joined.add(Number::constant(unfinished->second.max));
+    else if (unfinished)
       joined.add(Number::of(unfinished->second, {0, powerOfTwo(phase) - 1}));
     joined.addProduct(value, Number::constant(powerOfTwo(phase)));
     return joined.emit();

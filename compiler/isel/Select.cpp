@@ -156,6 +156,7 @@ private:
                                     int64_t{element.getNumber()} * element.getType().byteSize()));
         })
         .Case([&](zq::SweepOp sweep) {
+          emitter.prefersShifts = sweep.getButterflies() == 0;
           avr::SweepOp::create(builder, op->getLoc(), sweep.getTitle(), sweep.getButterflies(),
                                sweep.getCoefficients());
         })

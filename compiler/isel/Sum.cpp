@@ -152,9 +152,16 @@ void Sum::add(const Number &number, bool negative, unsigned position) {
   unsigned count = width - position;
   if (number.range.lo >= 0)
     count = std::min(count, number.range.bytes());
+  // A number that is added twice has its sign extended once.
+  auto twin = llvm::find_if(terms, [&](const Term &term) {
+    return number.range.lo < 0 && term.range == number.range && term.bytes.size() == count &&
+           llvm::all_of_zip(
+               ArrayRef(term.bytes).take_front(number.bytes.size()), number.bytes,
+               [](const Byte &a, const Byte &b) { return a.value && a.value == b.value; });
+  });
   terms.push_back({negative,
                    position,
-                   emitter.bytesOf(number, count),
+                   twin == terms.end() ? emitter.bytesOf(number, count) : twin->bytes,
                    {},
                    number.range,
                    emitter.activity,

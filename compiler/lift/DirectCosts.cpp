@@ -28,17 +28,19 @@ DirectCost costOf(const lowering::Estimates &machine, ntt::RingAttr ring,
   const int64_t leaf = llvm::divideCeil(shape.rows, 1U << halvings);
   const int64_t runs = llvm::divideCeil(
       leaf, std::max<int64_t>(1, (machine.rowBytes - word) / (shape.sumBytes + entry)));
-  int64_t cycles =
-      machine.callCycles + leaf * (leaf * termCycles(machine, shape) +
-                                   runs * access * (word + entry) + access * (word + entry) +
-                                   (reduces ? machine.longReductionCycles * shape.sumBytes : 0));
+  int64_t cycles = (shape.isInlined ? 0 : machine.callCycles) +
+                   leaf * (leaf * termCycles(machine, shape) + runs * access * (word + entry) +
+                           access * (word + entry) +
+                           (reduces ? machine.longReductionCycles * shape.sumBytes : 0));
   // A halving makes 9 accesses to words and 7 to entries, and 3 sums of each, for each half row.
   const int64_t perRow = (9 * access + sums) * word + (7 * access + sums) * entry +
                          (reduces ? 3 * machine.shortReductionCycles * (word + entry - 1) : 0);
   for (unsigned level = 0; level < halvings; ++level)
     cycles = 3 * cycles + machine.callCycles + (leaf << level) * perRow;
   const int64_t stack = int64_t{ring.getN()} * (3 * word + 5 * entry);
-  return {shape.matrices * cycles + 2 * machine.callCycles + 4 * access * stack / 2, stack};
+  return {shape.matrices * cycles + (shape.isInlined ? 1 : 2) * machine.callCycles +
+              4 * access * stack / 2,
+          stack};
 }
 
 } // namespace
@@ -71,6 +73,13 @@ int64_t sparseTermCycles(Value other, Interval range, unsigned terms) {
   const Int sum = llvm::isPowerOf2_64(ring.getQ()) ? std::min<Int>(entry * terms, ring.getQ() - 1)
                                                    : entry * terms;
   return int64_t{ring.getN()} * (prices.access * bytesOf(entry) + prices.addition * bytesOf(sum));
+}
+
+int64_t sparseProductCycles(Value other, Interval range, unsigned terms) {
+  const Prices &prices = lowering::targetOf(other.getDefiningOp()).estimates().prices;
+  // A term is loaded, becomes a distance, which is stored and loaded, and opens a window.
+  const int64_t setUp = 6 * prices.access + 2 * prices.byteProduct + 8 * prices.addition;
+  return terms * (setUp + sparseTermCycles(other, range, terms));
 }
 
 } // namespace nttc::lift

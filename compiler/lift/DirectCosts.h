@@ -16,4 +16,7 @@ DirectCost directCostOf(const Sum &sum, llvm::function_ref<Interval(mlir::Value)
 /// The cycles that one term of a sparse factor takes, where the other has values in `range`.
 int64_t sparseTermCycles(mlir::Value other, Interval range, unsigned terms);
 
+/// Of all terms, with what each needs before its loads.
+int64_t sparseProductCycles(mlir::Value other, Interval range, unsigned terms);
+
 } // namespace nttc::lift

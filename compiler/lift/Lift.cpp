@@ -5,6 +5,7 @@
 #include "compiler/lift/Factors.h"
 #include "compiler/lift/Rewrite.h"
 #include "compiler/ntt/DirectProducts.h"
+#include "compiler/ntt/Import.h"
 #include "compiler/ntt/Plan.h"
 #include "compiler/ntt/ProductKernels.h"
 #include "dialects/Attributes.h"
@@ -25,6 +26,8 @@ namespace {
 
 /// A ring's own transform is kept unless another saves this many percent, since it is shared.
 constexpr int64_t kLeastSaving = 15;
+/// The percent that transforms of prepared factors must save beside a product without any.
+constexpr int64_t kLeastPreparedSaving = 5;
 /// Estimates that differ by so many percent are a tie.
 constexpr int64_t kTie = 3;
 constexpr int64_t kNever = std::numeric_limits<int64_t>::max() / 128;
@@ -138,6 +141,29 @@ public:
     return success();
   }
 
+  SmallVector<StringRef> denseMakers() {
+    llvm::MapVector<StringRef, bool> keepsTerms;
+    module.walk([&](Operation *product) {
+      for (unsigned side = 0; isa<ntt::MulOp, ntt::ConvolveOp>(product) && side < 2; ++side) {
+        Value factor = ntt::coefficientsOf(product->getOperand(side));
+        Value other = ntt::coefficientsOf(product->getOperand(1 - side));
+        auto read = factor && other ? factor.getDefiningOp<ntt::ReadOp>() : nullptr;
+        if (!read)
+          continue;
+        auto maker = read->getParentOfType<func::FuncOp>().getArgAttrOfType<StringAttr>(
+            cast<BlockArgument>(read.getBuffer()).getArgNumber(), ntt::kTermsOfAttr);
+        if (!maker)
+          continue;
+        const int64_t cycles = sparseProductCycles(other, rangeOf(other), ntt::termsOf(factor));
+        keepsTerms[maker] |= ntt::termsOf(other) != 0 ||
+                             isFasterThanDense(other, /*forwards=*/1,
+                                               cycles * (100 - kLeastSaving) / 100, part.ramBytes);
+      }
+    });
+    keepsTerms.remove_if([](const auto &entry) { return entry.second; });
+    return llvm::to_vector(llvm::make_first_range(keepsTerms));
+  }
+
 private:
   /// Its own name, if it prepares factors.
   static StringAttr madeBy(func::FuncOp function) {
@@ -200,8 +226,6 @@ private:
     // With the ring's own transform, that takes less stack too.
     if (keepsTransforms && !listed)
       return bytesOf(range.hi - range.lo) == 1;
-    const Int span = Int{ring.getN()} * ring.getQ() * (range.hi - range.lo);
-    const Demand demand{{4 * span, span}, 2, 1, 1, 1};
     const bool isPortable = module->hasAttr(lowering::kPortableAttr);
     const int64_t ram = isPortable ? part.mostRamBytes : part.ramBytes;
     const int64_t passes = isPortable ? kPassesPerBit * std::bit_width(ring.getN()) : 1;
@@ -209,13 +233,23 @@ private:
     const int64_t saved =
         std::max<int64_t>(0, passes * terms * sparseTermCycles(other, range, terms) -
                                  3 * sparseTermCycles(other, {-1, 1}, 1));
+    return isFasterThanDense(other, /*forwards=*/2, saved, ram);
+  }
+
+  /// Whether no dense product with `other` that fits the RAM takes fewer `cycles`, if it needs so
+  /// many forward transforms.
+  bool isFasterThanDense(Value other, unsigned forwards, int64_t cycles, int64_t ram) {
     if (listed && !listed.empty())
       return true;
+    const ntt::RingAttr ring = cast<ntt::PolyType>(other.getType()).getRing();
+    const Interval range = rangeOf(other);
+    const Int span = Int{ring.getN()} * ring.getQ() * (range.hi - range.lo);
+    const Demand demand{{4 * span, span}, forwards, 1, 1, 1};
     const DirectCost direct =
         directCostOf({other, {{false, other, other}}}, [&](Value) { return range; });
-    if (direct.cycles < saved && 2 * direct.stack <= ram)
+    if (direct.cycles < cycles && 2 * direct.stack <= ram)
       return false;
-    return 2 * leastStack(ring, demand) > ram || search.estimate(ring, demand, saved) >= saved;
+    return 2 * leastStack(ring, demand) > ram || search.estimate(ring, demand, cycles) >= cycles;
   }
 
   /// Of its transform in the ring's own basis, the hundredths that other users would pay for.
@@ -417,10 +451,13 @@ private:
         keepsTransforms && canTransform ? std::nullopt : directCycles(group);
     if (!canTransform && !direct)
       return refuseStack(group.location, bytes, "its transforms");
+    // Estimates err, and preparing must not take a product from a method that may be faster.
+    const int64_t share = group.preparedFactors == 0 ? 100 : 100 - kLeastPreparedSaving;
     // Without transforms the code is smaller, whatever its speed.
     if (!direct || (canTransform && !isForSize()))
-      group.basis = search.choose(group.ring, group.demand,
-                                  direct.value_or(std::numeric_limits<int64_t>::max()));
+      group.basis =
+          search.choose(group.ring, group.demand,
+                        direct ? *direct * share / 100 : std::numeric_limits<int64_t>::max());
     group.isDirect = direct && !group.basis;
     return group.basis || group.isDirect ? success() : refusePrimes(group);
   }
@@ -523,6 +560,11 @@ LogicalResult liftProducts(ModuleOp module, bool keepsTransforms) {
   if (!part)
     return module.emitError("no such part");
   return Lifter(module, *part, keepsTransforms).run();
+}
+
+SmallVector<StringRef> denseMakers(ModuleOp module) {
+  std::optional<Part> part = lowering::targetOf(module).partOf(module);
+  return part ? Lifter(module, *part, false).denseMakers() : SmallVector<StringRef>();
 }
 
 } // namespace nttc::lift

@@ -10,4 +10,7 @@ namespace nttc::lift {
 /// the primes that the module lists are too few, it fails and leaves a remedy on the module.
 mlir::LogicalResult liftProducts(mlir::ModuleOp module, bool keepsTransforms);
 
+/// The makers of sparse factors whose products would all be faster without the terms.
+llvm::SmallVector<llvm::StringRef> denseMakers(mlir::ModuleOp module);
+
 } // namespace nttc::lift

@@ -5,6 +5,9 @@
 
 namespace nttc::ntt {
 
+/// The coefficients of a factor, or null if it is known only as a transform.
+mlir::Value coefficientsOf(mlir::Value factor);
+
 /// Makes each product with a sparse argument an `ntt.convolve` that has it on the left, if it
 /// `staysSparse` for so many terms and that other factor. Any other use takes its product with 1.
 mlir::LogicalResult
@@ -30,6 +33,8 @@ struct ToeplitzShape {
   unsigned matrixBytes = 0;
   unsigned vectorBytes = 0;
   unsigned sumBytes = 0;
+  /// Whether its kernel sums the rows itself, and calls no subroutine.
+  bool isInlined = false;
 };
 
 /// The numbers of halvings that leave a schoolbook product of a useful size, fewest first.

@@ -17,6 +17,8 @@ constexpr size_t kMostAddends = 1;
 /// A kernel that rotates strings of bits has code for two rows at each place where a rotation
 /// wraps, and may have so many terms in all.
 constexpr size_t kMostPackedTerms = 128;
+/// The bytes of operands that such a kernel can keep in registers.
+constexpr size_t kMostKeptBytes = 14;
 /// The temporaries that may wait while another operand is computed, usually and where RAM is short.
 constexpr size_t kMostWaiting = 2;
 constexpr size_t kFrugalWaiting = 1;
@@ -46,6 +48,16 @@ bool movesInPassing(func::FuncOp function) {
          llvm::all_of(function.front().without_terminator(), suits);
 }
 
+/// As the function's arguments are ordered, so that the code does not depend on how it was written.
+void orderFactors(ConvolveOp product) {
+  auto numberOf = [](Value factor) {
+    auto read = factor.getDefiningOp<ReadOp>();
+    return read ? cast<BlockArgument>(read.getBuffer()).getArgNumber() : 0;
+  };
+  if (!product.isSparse() && numberOf(product.getLhs()) > numberOf(product.getRhs()))
+    product->setOperands({product.getRhs(), product.getLhs()});
+}
+
 /// Turns one function into calls of kernels. A polynomial gets a home when it must: before and
 /// after a transform, and where an expression has more operands than one kernel should take.
 class Fuser {
@@ -57,6 +69,8 @@ public:
         sharesTransforms(fusion.sharesTransforms) {}
 
   void run() {
+    for (ConvolveOp product : function.getOps<ConvolveOp>())
+      orderFactors(product);
     if (isKernelAlready())
       return;
     for (auto &writes = buffers.writes; !writes.empty(); writes.erase(writes.begin())) {
@@ -381,9 +395,14 @@ private:
       if (!homes.contains(operand))
         unpack(operand, value);
     }
-    // In order, no result can wait, so nothing that is moved may lie where the results go.
+    // In order, no result can wait. What is moved may lie where the results go only if all of it
+    // fits the registers.
+    const bool fitsRegisters =
+        isPacked(result().getType()) &&
+        operands.size() * ringOf(value).getN() * result().getType().capacity().bytes() <=
+            kMostKeptBytes;
     auto isInTheWay = [&](Value operand) {
-      return homes.at(operand).type() == result().getType() &&
+      return !fitsRegisters && homes.at(operand).type() == result().getType() &&
              llvm::any_of(operand.getUsers(), llvm::IsaPred<SubstituteOp>);
     };
     const bool isInOrder = suitsBits(value) && (!isAddressable(result().getType()) ||

@@ -30,8 +30,8 @@ bool multipliesCoefficients(const Function &function, const Expression &node, St
   });
 }
 
-/// A prepared sparse argument stays its terms if any product could use them, so that preparing it
-/// never loses. This is then its maker as a copy, whose result is sparse too.
+/// A prepared sparse argument can stay its terms if any product could use them. This is then its
+/// maker as a copy, whose result is sparse too.
 std::optional<Function> asCopyOfTerms(const Spec &spec, Function maker) {
   auto takesTerms = [&](const Function &taker) {
     return spec.offers(taker.name) && multipliesCoefficients(taker, taker.body, maker.name);
@@ -55,14 +55,15 @@ std::optional<Function> asCopyOfTerms(const Spec &spec, Function maker) {
 
 class Importer {
 public:
-  Importer(MLIRContext *context, const Spec &spec)
+  Importer(MLIRContext *context, const Spec &spec, ArrayRef<StringRef> denseMakers)
       : spec(spec), builder(context), module(ModuleOp::create(locate(spec.placeOf("q")))) {
     (*module)->setAttr(kPrefixAttr, builder.getStringAttr(spec.name));
     (*module)->setAttr(kTemporaryAttr, TypeAttr::get(bufferType({}, spec.n)));
     if (spec.lift)
       (*module)->setAttr(kLiftAttr, builder.getDenseI64ArrayAttr(*spec.lift));
     for (const Function &function : spec.functions)
-      if (std::optional<Function> copy = asCopyOfTerms(spec, function))
+      if (std::optional<Function> copy = asCopyOfTerms(spec, function);
+          copy && !llvm::is_contained(denseMakers, function.name))
         copies.emplace(function.name, std::move(*copy));
   }
 
@@ -142,6 +143,9 @@ public:
       function.setArgAttr(buffer.getArgNumber(), zq::kRangeAttr,
                           zq::RangeAttr::get(builder.getContext(), range));
       annotate(function, buffer.getArgNumber(), storage);
+      if (copies.contains(argument.storage.maker))
+        function.setArgAttr(buffer.getArgNumber(), kTermsOfAttr,
+                            builder.getStringAttr(argument.storage.maker));
       const bool isTransform = argument.domain == Domain::Ntt ||
                                (storage.kind == Storage::Kind::Prepared && !isLifted());
       SmallVector<Value> &elements = arguments.emplace_back();
@@ -342,8 +346,9 @@ private:
 } // namespace
 
 OwningOpRef<ModuleOp> importSpec(MLIRContext *context, const Spec &spec,
-                                 ArrayRef<Function> schemeFunctions) {
-  Importer importer(context, spec);
+                                 ArrayRef<Function> schemeFunctions,
+                                 ArrayRef<StringRef> denseMakers) {
+  Importer importer(context, spec, denseMakers);
   importer.addStandardKernels();
   for (ArrayRef<Function> functions : {ArrayRef(spec.functions), schemeFunctions})
     for (const Function &function : functions)

@@ -49,14 +49,6 @@ Value multiply(OpBuilder &builder, Location location, Value sparse, Value other)
   return ConvolveOp::create(builder, location, sparse, other);
 }
 
-/// The coefficients of a factor, or null if it is known only as a transform.
-Value coefficientsOf(Value factor) {
-  if (!cast<PolyType>(factor.getType()).getTransform())
-    return factor;
-  auto forward = factor.getDefiningOp<ForwardOp>();
-  return forward ? forward.getValue() : Value();
-}
-
 void rewriteProduct(Operation *product, Rule staysSparse) {
   Value sparse = coefficientsOf(product->getOperand(0));
   Value other = coefficientsOf(product->getOperand(1));
@@ -95,6 +87,13 @@ void writeOut(ReadOp read) {
 
 } // namespace
 
+Value coefficientsOf(Value factor) {
+  if (!cast<PolyType>(factor.getType()).getTransform())
+    return factor;
+  auto forward = factor.getDefiningOp<ForwardOp>();
+  return forward ? forward.getValue() : Value();
+}
+
 LogicalResult isolateSparseProducts(func::FuncOp function, Rule staysSparse) {
   auto sparse = llvm::filter_to_vector(function.getOps<ReadOp>(),
                                        [](ReadOp read) { return termsOf(read) != 0; });
@@ -103,6 +102,11 @@ LogicalResult isolateSparseProducts(func::FuncOp function, Rule staysSparse) {
   for (Operation &op : function.front())
     if (isa<MulOp, ConvolveOp>(op))
       rewriteProduct(&op, staysSparse);
+  // Of two sparse arguments the longer is written out, as is any on the right.
+  for (ConvolveOp product : function.getOps<ConvolveOp>())
+    if (const unsigned terms = termsOf(product.getRhs());
+        terms != 0 && terms < termsOf(product.getLhs()))
+      product->setOperands({product.getRhs(), product.getLhs()});
   llvm::for_each(sparse, writeOut);
   return simplify(function);
 }

@@ -10,6 +10,13 @@ namespace nttc::ntt {
 /// Two masked subtractions take so many times q down to q.
 constexpr int64_t kFewMultiples = 4;
 
+/// Modulo a power of two one mask ends a sum of any length, and selection computes no byte above
+/// it.
+bool Linear::isNarrow(Interval range) const {
+  constexpr Int kLongestSum = powerOfTwo(48);
+  return range.hi - range.lo < (llvm::isPowerOf2_64(q) ? kLongestSum : q - 1);
+}
+
 Value Linear::forModularOps(const Addend &a) {
   if (!a.range || !isa<zq::AddOp, zq::SubOp, zq::MulOp>(a.value.getDefiningOp()))
     return a.value;
@@ -39,7 +46,8 @@ Addend Linear::scale(Addend a, int64_t factor) {
   if (size == 1 || size == 2)
     return size == 1 ? a : add(a, a);
   // A product would first have to be made positive.
-  if (size == 3 && a.range && a.range->lo < 0 && isNarrow(*a.range * Interval::of(3)))
+  if (size == 3 && 256 % q != 0 && a.range && a.range->lo < 0 &&
+      isNarrow(*a.range * Interval::of(3)))
     return add(add(a, a), a);
   const bool isByte = a.range && a.range->hi - a.range->lo <= 255;
   // A short factor makes a short product, which is cheaper to reduce than to avoid.
@@ -49,7 +57,11 @@ Addend Linear::scale(Addend a, int64_t factor) {
   if (!a.range)
     return {nest.create<zq::ModMulOp>(a.value, nest.constant(size)), std::nullopt, a.isNegated};
 
-  // Only what is not negative is multiplied.
+  // Only what is not negative is multiplied. Modulo 256 or less, a signed byte is as good unsigned.
+  if (256 % q == 0 && a.range->lo < 0 && !a.range->isPoint()) {
+    const Interval byte{0, 255};
+    a = {ExactSums(nest, q).end({a.value, *a.range}, byte), byte, a.isNegated};
+  }
   const Int least = std::min<Int>(a.range->lo, 0);
   Addend raised{a.value, *a.range - Interval::of(least)};
   if (least != 0)

@@ -1,5 +1,5 @@
 // Sums and multiples of single values. A minus sign waits for a sum that can take it, and what
-// spans fewer than q integers is computed exactly.
+// needs no reduction on the way is computed exactly.
 #pragma once
 
 #include "compiler/ntt/LoopNest.h"
@@ -27,7 +27,7 @@ public:
   Addend settle(Addend a);
 
 private:
-  [[nodiscard]] bool isNarrow(Interval range) const { return range.hi - range.lo < q - 1; }
+  [[nodiscard]] bool isNarrow(Interval range) const;
   mlir::Value forModularOps(const Addend &a);
 
   LoopNest &nest;

@@ -182,16 +182,6 @@ Value LoopNest::twiddle(int64_t factor) {
   return create<zq::TwiddleOp>(ValueRange(), ArrayRef(factor));
 }
 
-unsigned periodOf(func::FuncOp function) {
-  auto isNeeded = [](Operation *access) { return isa<WriteOp>(access) || !access->use_empty(); };
-  unsigned period = 1;
-  for (BlockArgument argument : function.getArguments())
-    if (auto buffer = dyn_cast<zq::BufferType>(argument.getType());
-        buffer && llvm::any_of(argument.getUsers(), isNeeded))
-      period = std::max(period, buffer.period());
-  return period;
-}
-
 void lowerToZq(Kernel kernel, const Plan &plan) {
   func::FuncOp function = kernel.function;
   LoopNest nest(function, kernel.write.getLoc());

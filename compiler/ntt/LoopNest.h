@@ -107,9 +107,6 @@ void lowerSparse(Kernel kernel, const Plan &plan, LoopNest &nest);
 /// Its subroutines are added to the module.
 void lowerToeplitz(Kernel kernel, const Plan &plan, LoopNest &nest);
 
-/// The fewest values that are whole bytes in each argument that it uses.
-unsigned periodOf(mlir::func::FuncOp function);
-
 /// Stores result `at` of a kernel, given that coefficient of its product.
 using Finish = std::function<void(mlir::Value product, unsigned at)>;
 Finish finishPointwise(Kernel kernel, const Plan &plan, LoopNest &nest);

@@ -90,7 +90,8 @@ void Tally::add(Value value, std::optional<Interval> bounds) {
     term = apply("take the magnitude", term,
                  [&](ArrayRef<Num> in) { return magnitude(in[0], q, kind); });
   if (kind == NormKind::Squared)
-    term = apply("square", term, [](ArrayRef<Num> in) { return in[0] * in[0]; });
+    term = apply("square", term,
+                 [](ArrayRef<Num> in) { return in[0].range().hi == 1 ? in[0] : in[0] * in[0]; });
   if (bitsOf(term.range.hi) > kWidestTerm)
     term = saturate(term);
   pending = pending ? join(*pending, term) : term;

@@ -235,8 +235,7 @@ private:
   void store(const View &to, unsigned at) {
     if (tally) {
       for (Value poly : write.getValue().getDefiningOp()->getOperands()) {
-        Addend term = addendAt(poly, at);
-        term = term.isNegated ? linear.settle(term.negated()) : settledAt(poly, at);
+        const Addend term = upToSignAt(poly, at);
         tally->add(term.value, term.range);
       }
       return;
@@ -299,14 +298,15 @@ private:
     std::optional<Interval> asRead = rangeIfRead(map.getValue());
     if (kind != MapKind::Decompress && kind != MapKind::Recentre && kind != MapKind::Exceeds)
       asRead.reset();
-    if (const std::optional<Interval> domain = widerDomainOf(kind))
-      if (auto range = settledAt(map.getValue(), at).range;
-          range && !range->isPoint() && domain->contains(*range))
-        asRead = range;
+    const std::optional<Interval> domain = widerDomainOf(kind);
     SmallVector<Value> values;
     for (unsigned half :
          Grid(Span{kind == MapKind::DecodePair ? 2U : 1U, ring.getN() / 2}).indices()) {
-      Value value = valueAt(map.getValue(), at + half);
+      const auto [value, range, isNegated] = kind == MapKind::Nonzero
+                                                 ? upToSignAt(map.getValue(), at)
+                                                 : settledAt(map.getValue(), at + half);
+      if (domain && range && !range->isPoint() && domain->contains(*range))
+        asRead = range;
       values.push_back(asRead ? value : nest.create<zq::ReduceOp>(value, q - 1, zq::RangeAttr()));
     }
     if (map.getHint())
@@ -401,6 +401,11 @@ private:
     const Addend settled = linear.settle(addendAt(poly, at));
     known[{poly, at}] = settled;
     return settled;
+  }
+
+  Addend upToSignAt(Value poly, unsigned at) {
+    const Addend addend = addendAt(poly, at);
+    return addend.isNegated ? linear.settle(addend.negated()) : settledAt(poly, at);
   }
 
   Value valueAt(Value poly, unsigned at) { return settledAt(poly, at).value; }

@@ -3,6 +3,7 @@
 // A product with 1 only writes the terms out, and adds each at its own place instead.
 #include "compiler/ntt/Diagonals.h"
 #include "compiler/ntt/DirectProducts.h"
+#include "compiler/ntt/Steps.h"
 
 #include <numeric>
 

@@ -58,7 +58,11 @@ public:
       moves.push_back({summandsOf(leaf), View::of(readBehind(leaf)).type().single() == to.type()});
     nest.create<zq::SweepOp>("move", 0, to.grid.size());
     to.stage = nest.newStage();
-    if (plan.unroll >= to.grid.size() && period == 1)
+    auto mayBeOverwritten = [&](size_t leaf) {
+      return moves[leaf].mayAlias && isa<SubstituteOp>(leaves[leaf]);
+    };
+    if (plan.unroll >= to.grid.size() ||
+        (period != 1 && llvm::any_of(llvm::seq(leaves.size()), mayBeOverwritten)))
       return runStraight(moves);
     const bool isSigned = to.type().getFormat() == zq::Format::Signed;
     const unsigned bytes = isSigned ? to.type().getSize() : std::max(1U, bytesOf(max));
@@ -116,7 +120,8 @@ private:
         }
       }
     }
-    const bool permutes = llvm::all_of(takers, [](const auto &each) { return each.size() <= 1; });
+    const bool permutes =
+        period == 1 && llvm::all_of(takers, [](const auto &each) { return each.size() <= 1; });
     std::vector<bool> isDone(n);
     for (unsigned first = 0; first < n; ++first) {
       for (unsigned place = first; !isDone[place];) {
@@ -133,10 +138,11 @@ private:
   }
 
   void copyWaiting(unsigned first, unsigned place, unsigned count) {
-    nest.forEachRun(count, plan.unroll, [&](unsigned length) {
-      for (unsigned at = 0; at < length; ++at)
-        nest.store(nest.load(waiting, at, first), to, at, max, place);
-    });
+    nest.forEachRun(count, plan.unroll == 1 ? 1 : std::max(plan.unroll, kRow),
+                    [&](unsigned length) {
+                      for (unsigned at = 0; at < length; ++at)
+                        nest.store(nest.load(waiting, at, first), to, at, max, place);
+                    });
   }
 
   void emit(const Run &run, int64_t copies) {
@@ -163,7 +169,7 @@ private:
       }
       // A value stays in registers only from one turn to the next.
       for (auto entry = loads.begin(); entry != loads.end(); ++entry)
-        if (entry->second.lastTurn < first || period != 1)
+        if (entry->second.lastTurn < first || period != 1 || plan.unroll == 1)
           loads.erase(entry);
     }
   }
@@ -190,8 +196,6 @@ private:
   }
 
   Value compute(const Result &result, const Turns &turns, int64_t turn, bool isKept) {
-    if (plan.unroll == 1)
-      loads.clear();
     Value value = buildResult(kernel, plan, nest, [&](Value poly) {
       std::optional<Addend> sum;
       for (const Access &access : result.loads) {

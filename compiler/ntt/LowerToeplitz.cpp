@@ -17,6 +17,15 @@ namespace {
 
 using Run = ExactSums::Run;
 
+/// A product of so few and so short values is not worth the calls of a subroutine.
+constexpr unsigned kMostInlinedColumns = 12;
+constexpr unsigned kMostInlinedBytes = 2;
+
+bool isInlined(RingAttr ring, unsigned halvings) {
+  return halvings == 0 && ring.getN() <= kMostInlinedColumns &&
+         bytesOf(ring.getQ() - 1) <= kMostInlinedBytes;
+}
+
 /// How the matrix is kept: as integers that are raised by `bias`, or else as residues.
 struct Form {
   Int bias = 0;
@@ -66,7 +75,25 @@ void call(func::FuncOp callee, Cell &result, const Cell &matrix, const Cell &vec
   nest.create<func::CallOp>(callee, slices);
 }
 
-/// Row i of the result takes matrix[i - j + size] times vector[j].
+/// Row i takes matrix[i - j + size] times vector[j], where the vector has `size` values. The rows
+/// of a run slide along the diagonals, so each column needs one new entry.
+SmallVector<Bounded> sumRows(const Cell &matrix, const Cell &vector, const Run &run,
+                             ExactSums &sums) {
+  const unsigned size = vector.type().getCount();
+  SmallVector<Bounded> totals(run.length);
+  SmallVector<Bounded> entries;
+  for (unsigned step = 0; step < size; ++step) {
+    const Bounded factor = sums.load(vector + (size - 1 - step));
+    for (unsigned lane = 0; lane < run.length; ++lane) {
+      if (step + lane == entries.size())
+        entries.push_back(sums.load(run.of(matrix) + (1 + step + lane)));
+      totals[lane] = sums.add(totals[lane], sums.multiply(factor, entries[step + lane]));
+    }
+  }
+  return totals;
+}
+
+/// A square matrix times a vector, as `sumRows` takes them.
 class Subroutine {
 public:
   static func::FuncOp build(Kernel kernel, const Plan &plan, unsigned size, Form form,
@@ -112,21 +139,10 @@ private:
     return function;
   }
 
-  /// The rows of a run slide along the diagonals, so each column needs one new entry.
   void multiplyRows() {
     sums.forEachRun(size, plan.lanes, [&](const Run &run) {
-      SmallVector<Bounded> totals(run.length);
-      SmallVector<Bounded> entries;
-      for (unsigned step = 0; step < size; ++step) {
-        const Bounded factor = sums.load(vector + (size - 1 - step));
-        for (unsigned lane = 0; lane < run.length; ++lane) {
-          if (step + lane == entries.size())
-            entries.push_back(sums.load(run.of(matrix) + (1 + step + lane)));
-          totals[lane] = sums.add(totals[lane], sums.multiply(factor, entries[step + lane]));
-        }
-      }
-      for (unsigned lane = 0; lane < run.length; ++lane)
-        sums.store(totals[lane], run.of(result) + lane);
+      for (auto [lane, total] : llvm::enumerate(sumRows(matrix, vector, run, sums)))
+        sums.store(total, run.of(result) + static_cast<int64_t>(lane));
     });
   }
 
@@ -206,8 +222,9 @@ ToeplitzShape toeplitzShape(RingAttr ring, Interval range, unsigned halvings) {
   const Int entry = std::min(form.max << halvings, maxOfBytes(form.bytes));
   const Int sum =
       llvm::isPowerOf2_64(ring.getQ()) ? max : max * entry * llvm::divideCeil(rows, 1U << halvings);
-  return {rows, static_cast<unsigned>(bands.size() * bands.size()), form.bytes, bytesOf(max),
-          bytesOf(sum)};
+  return {rows,         static_cast<unsigned>(bands.size() * bands.size()),
+          form.bytes,   bytesOf(max),
+          bytesOf(sum), isInlined(ring, halvings)};
 }
 
 SmallVector<unsigned> halvingsFor(RingAttr ring) {
@@ -237,7 +254,6 @@ void lowerToeplitz(Kernel kernel, const Plan &plan, LoopNest &nest) {
   const int64_t squares = std::ssize(bands);
   const auto size = static_cast<int64_t>(llvm::alignTo(rows, 1U << plan.halvings));
   const Int max = residueMax(sums.q);
-  func::FuncOp multiply = Subroutine::build(kernel, plan, size, form, plan.halvings);
 
   nest.create<zq::SweepOp>("lay out the factors", 0, kernel.ring().getN());
   std::vector<Entry> padded(squares * size);
@@ -258,6 +274,17 @@ void lowerToeplitz(Kernel kernel, const Plan &plan, LoopNest &nest) {
   nest.create<zq::SweepOp>(plan.halvings == 0 ? "schoolbook product" : "Toeplitz product", 0,
                            kernel.ring().getN());
   Rows result(kernel, plan, sums);
+  if (isInlined(kernel.ring(), plan.halvings)) {
+    for (auto [band, matrix] : llvm::zip(bands, matrices))
+      result.forEachRun(band, plan.lanes, [&](const Run &run) {
+        const SmallVector<Bounded> totals = sumRows(matrix, vector, run, sums);
+        const Bounded taken = excess.buffer ? sums.load(excess) : Bounded();
+        for (auto [lane, total] : llvm::enumerate(totals))
+          result.store(sums.subtract(total, taken), lane);
+      });
+    return;
+  }
+  func::FuncOp multiply = Subroutine::build(kernel, plan, size, form, plan.halvings);
   auto parts = llvm::map_to_vector(bands, [&](const Band &) { return sums.allocate(size, max); });
   for (auto [band, matrix] : llvm::zip(bands, matrices)) {
     for (int64_t square = 0; square < squares; ++square)

@@ -87,6 +87,16 @@ std::string labelOf(func::FuncOp kernel) {
 
 } // namespace
 
+unsigned periodOf(func::FuncOp function) {
+  auto isNeeded = [](Operation *access) { return isa<WriteOp>(access) || !access->use_empty(); };
+  unsigned period = 1;
+  for (BlockArgument argument : function.getArguments())
+    if (auto buffer = dyn_cast<zq::BufferType>(argument.getType());
+        buffer && llvm::any_of(argument.getUsers(), isNeeded))
+      period = std::max(period, buffer.period());
+  return period;
+}
+
 void eraseNttOps(func::FuncOp function) {
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(function.front())))
     if (isa<NttDialect>(op.getDialect()))

@@ -37,6 +37,9 @@ inline bool isPacked(zq::BufferType type) { return type.getFormat() == zq::Forma
 /// Whether each value has bytes of its own, so that a loop can start at any.
 inline bool isAddressable(zq::BufferType type) { return type.period() == 1; }
 
+/// The fewest values that are whole bytes in each argument that it uses.
+unsigned periodOf(mlir::func::FuncOp function);
+
 /// Once other ops have taken their place.
 void eraseNttOps(mlir::func::FuncOp function);
 

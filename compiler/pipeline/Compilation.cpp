@@ -1,5 +1,6 @@
 #include "compiler/pipeline/Compilation.h"
 
+#include "compiler/lift/Lift.h"
 #include "compiler/lowering/Target.h"
 #include "compiler/ntt/Import.h"
 #include "compiler/pipeline/CompilerFault.h"
@@ -100,8 +101,10 @@ void Compilation::setGoal(ModuleOp module, bool isSmall) {
                                      flash, spec.stackBudget));
 }
 
-OwningOpRef<ModuleOp> Compilation::import(const KernelRequest &request) {
-  OwningOpRef<ModuleOp> module = ntt::importSpec(&context, spec, request.schemeFunctions);
+OwningOpRef<ModuleOp> Compilation::import(const KernelRequest &request,
+                                          ArrayRef<StringRef> denseMakers) {
+  OwningOpRef<ModuleOp> module =
+      ntt::importSpec(&context, spec, request.schemeFunctions, denseMakers);
   SmallVector<Attribute> wiping;
   for (auto function : llvm::make_early_inc_range(module->getOps<func::FuncOp>())) {
     const std::string name = bareName(function);
@@ -124,6 +127,8 @@ OwningOpRef<ModuleOp> Compilation::lift(const KernelRequest &request, const Meth
   OwningOpRef<ModuleOp> &known = lifted[{request.wanted, method.isSmall, keepsTransforms}];
   if (!known) {
     known = import(request);
+    if (const auto dense = lift::denseMakers(*known); !dense.empty())
+      known = import(request, dense);
     setGoal(*known, method.isSmall);
     attempt(*known, [&] { return verify(*known); });
     runPasses(*known, [&](OpPassManager &passes) { addLifting(passes, keepsTransforms); });

@@ -87,7 +87,8 @@ private:
   /// What `question` gives for the draft's tuner and the variant's runtime.
   template <typename Answer>
   std::optional<Answer> ask(size_t variant, Draft &draft, auto question, auto... arguments);
-  mlir::OwningOpRef<mlir::ModuleOp> import(const KernelRequest &request);
+  mlir::OwningOpRef<mlir::ModuleOp> import(const KernelRequest &request,
+                                           llvm::ArrayRef<llvm::StringRef> denseMakers = {});
   mlir::OwningOpRef<mlir::ModuleOp> lift(const KernelRequest &request, const Method &method);
   void setGoal(mlir::ModuleOp module, bool isSmall);
   bool runPasses(mlir::ModuleOp module, llvm::function_ref<void(mlir::OpPassManager &)> add);

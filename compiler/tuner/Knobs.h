@@ -24,7 +24,7 @@ constexpr Growth kUsualGrowth{12, 90, 8, 256};
 constexpr Growth kLavishGrowth{18, ~0U, 16, 1024};
 
 /// A kernel this short is unrolled further, as one on single bits may be.
-constexpr int64_t kTinyBytes = 48;
+constexpr int64_t kTinyBytes = 80;
 /// So many coefficients are also moved without a loop.
 constexpr unsigned kMostStraightMoves = 48;
 

@@ -1,6 +1,7 @@
 #include "compiler/tuner/Search.h"
 
 #include "compiler/lowering/Target.h"
+#include "compiler/ntt/Steps.h"
 #include "compiler/tuner/Knobs.h"
 #include "compiler/tuner/ProductPlans.h"
 #include "dialects/zq/StrategyNames.h"
@@ -196,14 +197,19 @@ private:
                    lags(own, scoreOf(other), kRivalLag);
           }))
         continue;
-      bool isTiny = false;
-      for (plan.unroll = 2 * block; !plan.rolled && (plan.unroll <= growth.unroll || isTiny);
-           plan.unroll *= 2) {
+      // A string of bits has unrolled its loop already.
+      const unsigned period =
+          hasProduct || moves(kernel) || !function.getOps<ntt::InvertOp>().empty()
+              ? 1
+              : ntt::periodOf(function);
+      bool isShort = period != 1 && !isLong(*attempt(plan));
+      for (plan.unroll = 2 * block * period;
+           !plan.rolled && (plan.unroll <= growth.unroll || isShort); plan.unroll *= 2) {
         std::optional<Trial> trial = attempt(plan);
         // For an inverse it is the number of blocks that share a power, which takes no more code.
         if (!trial || (function.getOps<ntt::InvertOp>().empty() && isLong(*trial)))
           break;
-        isTiny = trial->flash <= kTinyBytes && plan.unroll < ring.getN();
+        isShort = trial->flash <= kTinyBytes && plan.unroll < ring.getN();
       }
       plan.unroll = ring.getN();
       if (moves(kernel) && (ring.getN() <= kMostStraightMoves || scatters(kernel)))

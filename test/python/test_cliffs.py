@@ -1,5 +1,6 @@
 """Ways to write a function that once were far slower than another way, or than plain C."""
 
+import functools
 import random
 import statistics
 
@@ -7,6 +8,8 @@ import pytest
 
 import nttc
 import survey
+from nttc.checks.inputs import Inputs
+from nttc.kernel_call import kernel_calls
 
 ML_DSA = {"n": 256, "q": 8380417}
 CHALLENGE = "small(1, weight = 39)"
@@ -26,10 +29,6 @@ LARGE_RINGS = (
     {"n": 101, "q": 2048, "wrap": "cyclic", "lift": "auto"},
 )
 FACTORS = ("coeff", "small(1)", "small(2, weight = 5)", "signed(300)", "coeff bits(3)")
-# What a caller spends on a call and its pointers, and no function's count includes.
-CALL_CYCLES = 16
-# Two functions with one method may differ in their pointers' order, and in the kernels they share.
-TIE = 1.01
 
 
 def compiled(ring, **functions):
@@ -48,30 +47,57 @@ def cycles(library):
 
 def draw_ring(rng, seed):
     ring = rng.choice(SMALL_RINGS if seed < 12 else SMALL_RINGS + 2 * LARGE_RINGS)
-    return ring | {"layout": rng.choice(("word", "word", "planar", "packed", "bytes"))}
+    return ring | {
+        "layout": rng.choice(("word", "word", "planar", "packed", "bytes")),
+        "wipe": seed // 6 % 2 == seed % 2,
+    }
 
 
 @pytest.mark.first(2)
-@pytest.mark.parametrize("seed", range(48))
+@pytest.mark.parametrize("seed", range(52))
 def test_preparing_a_factor_never_loses(seed):
     rng = random.Random(f"prepared {seed}")
     ring, factor = draw_ring(rng, seed), rng.choice(FACTORS)
     if seed >= 40:
-        factor = f"sparse({rng.choice((1, 6, 40))})"
-    functions = {"key": f"(s: {factor}) -> s as prepared"}
+        factor = f"sparse({(1, 6, 40, 300)[seed % 4]})"
     others = rng.sample((*FACTORS, "sparse(7)"), rng.choice((1, 1, 2)))
-    for number, other in enumerate(others):
-        body = rng.choice(("a * s", "a * s + y", "norm_max(y - s * a)"))
-        for name, kind in ("prepared", "prepared(key)"), ("plain", factor):
-            functions[f"{name}{number}"] = f"(a: {other}, s: {kind}, y: coeff) -> {body}"
-    found = cycles(checked(ring, **functions))
-    for number in range(len(others)):
-        assert found[f"prepared{number}"] <= TIE * found[f"plain{number}"], (ring, functions)
+    bodies = [rng.choice(("a * s", "a * s + y", "norm_max(y - s * a)")) for _ in others]
+
+    def takers(kind):
+        texts = (
+            f"(a: {a}, s: {kind}, y: coeff) -> {b}" for a, b in zip(others, bodies, strict=True)
+        )
+        return {f"f{number}": text for number, text in enumerate(texts)}
+
+    key = f"(s: {factor}) -> s as prepared"
+    prepared = cycles(checked(ring, **takers("prepared(key)"), key=key))
+    plain = cycles(compiled(ring, **takers(factor)))
+    assert all(prepared[name] <= plain[name] for name in plain), (ring, takers(factor))
+
+
+def cycles_element_by_element(library, folder):
+    """Of C with the parameters of `all`, which only calls `one` for each element."""
+    kernel = kernel_calls(library)["all"]
+    _, s, y = kernel.definition.parameters
+    result = kernel.byte_count(kernel.definition.result) * bool(kernel.array_length)
+    steps = result, 0, kernel.byte_count(s.storage), kernel.byte_count(y.storage)
+    calls = (
+        ", ".join(f"{name} + {i * step}" for name, step in zip("rcsy", steps, strict=True))
+        for i in range(s.length)
+    )
+    source = folder / "each.c"
+    source.write_text(
+        f'void one(char *, char *, char *, char *) __asm__("{library.symbol("one")}");\n'
+        f"void each(char *r, char *c, char *s, char *y) {{ one({'); one('.join(calls)}); }}\n"
+    )
+    firmware = library.link(extra_sources=[source], flags=["-O2"])
+    call = functools.partial(firmware.call, "each", ram_bytes=firmware.largest_ram_bytes)
+    return kernel.run(call, Inputs(kernel, random.Random(0)).random())[1][0].cycles
 
 
 @pytest.mark.first(6)
 @pytest.mark.parametrize("seed", range(30))
-def test_an_array_is_no_slower_than_its_elements(seed):
+def test_an_array_is_no_slower_than_its_elements(seed, tmp_path):
     rng = random.Random(f"arrays {seed}")
     ring, length = draw_ring(rng, seed), rng.randint(2, 4)
     bodies = ("c * s", "y + c * s", "norm_max(y + c * s)", "y - 3 * s", "rotate(y, 3) + s")
@@ -81,8 +107,8 @@ def test_an_array_is_no_slower_than_its_elements(seed):
         "one": f"(c: {shared}, s: {each}, y: coeff) -> {body}",
         "all": f"(c: {shared}, s: {each}[{length}], y: coeff[{length}]) -> {body}",
     }
-    found = cycles(checked(ring, **functions))
-    assert found["all"] <= length * (found["one"] + CALL_CYCLES), (ring, functions)
+    library = checked(ring, **functions)
+    assert cycles(library)["all"] <= cycles_element_by_element(library, tmp_path), (ring, functions)
 
 
 def test_small_factors_of_a_large_ring_keep_their_small_prime():
@@ -97,6 +123,19 @@ def test_small_factors_of_a_large_ring_keep_their_small_prime():
     found = cycles(library)
     assert found["prepared"] < 0.8 * found["plain"] < 80_000
     assert found["two"] < 1.8 * found["one"] < 200_000
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("weight", "stays_terms"), [(10, True), (150, False)])
+def test_cost_decides_whether_a_prepared_factor_stays_its_terms(weight, stays_terms):
+    library = checked(
+        {"n": 128, "q": 12289},
+        key=f"(c: sparse({weight})) -> c as prepared",
+        prepared="(a: coeff, c: prepared(key)) -> a * c",
+        plain=f"(a: coeff, c: sparse({weight})) -> a * c",
+    )
+    assert (library.prepared_bytes["key"] == 2 * weight) == stays_terms
+    assert cycles(library)["prepared"] <= cycles(library)["plain"] * (1 if stays_terms else 0.8)
 
 
 def test_small_primes_give_the_ring_its_products():

@@ -61,7 +61,7 @@ def test_a_prepared_sparse_argument_stays_its_terms(n, q, lift, weight):
     }
     library = checked(spec_of(n, q, lift, **functions))
     assert library.prepared_bytes["key"] == 2 * weight
-    assert library.kernels["prepared"].cycles <= 1.01 * library.kernels["plain"].cycles
+    assert library.kernels["prepared"].cycles <= library.kernels["plain"].cycles
 
 
 def test_it_is_a_transform_only_if_no_product_takes_coefficients():

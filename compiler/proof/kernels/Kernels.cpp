@@ -106,10 +106,9 @@ private:
         wanted.push_back(*value);
       }
     }
-    // No norm tells a value from its negative.
     auto withoutSigns = [&](std::vector<Residue> values) {
       for (Residue &value : values)
-        value = std::min(value, residues.subtract({}, value), std::less());
+        value = withoutSign(value, residues);
       std::ranges::sort(values, std::less());
       return values;
     };

@@ -107,10 +107,17 @@ Quantity define(Operation *op, Estimator &on) {
   llvm_unreachable("every kind is handled");
 }
 
+Residue withoutSign(const Residue &value, Residues &residues) {
+  return std::min(value, residues.subtract({}, value), std::less());
+}
+
 Residue applyMap(Operation *map, ArrayRef<MapOperand> operands, Residues &residues) {
   std::vector<Residue> arguments;
   for (const MapOperand &operand : operands)
-    llvm::append_values(arguments, operand.residue, residues.constant(operand.isCanonical ? 1 : 0));
+    llvm::append_values(arguments,
+                        isKind(map, MapKind::Nonzero) ? withoutSign(operand.residue, residues)
+                                                      : operand.residue,
+                        residues.constant(operand.isCanonical ? 1 : 0));
   return residues.apply(titleOf(map), keyOf(map), std::move(arguments));
 }
 

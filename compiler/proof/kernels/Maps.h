@@ -42,4 +42,7 @@ struct MapOperand {
 
 Residue applyMap(mlir::Operation *map, llvm::ArrayRef<MapOperand> operands, Residues &residues);
 
+/// The same one of a value and its negative, for what does not tell them apart.
+Residue withoutSign(const Residue &value, Residues &residues);
+
 } // namespace nttc::proof
