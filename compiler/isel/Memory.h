@@ -51,10 +51,15 @@ private:
 
   Emitter &emitter;
   const mlir::IRMapping &mapping;
-  /// For each string of bits, the last byte that was read: the next value may start in it.
-  llvm::DenseMap<mlir::Value, std::pair<Address, Byte>> lastRead;
-  /// That byte as it was shifted for the last value, if no value lies across two bytes.
-  llvm::DenseMap<mlir::Value, Byte> lastShifted;
+  /// The last byte that was read of a string of bits. The next value may start in it.
+  struct LastRead {
+    Address address;
+    Byte byte;
+    /// As it was shifted for the last value, if no value lies across two bytes.
+    Byte shifted;
+  };
+  /// By the buffer, and the string's number in its row.
+  llvm::DenseMap<std::pair<mlir::Value, uint64_t>, LastRead> lastRead;
   std::optional<std::pair<Address, Byte>> unfinished;
   /// The bits of that byte, as long as all were only moved.
   MovedBits unfinishedBits;

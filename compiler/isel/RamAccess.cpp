@@ -49,7 +49,8 @@ SmallVector<Byte, 4> RamAccess::load(zq::LoadOp load, unsigned width, MovedBits 
     return bytes;
   }
   unsigned end = address.phase + std::min(type.getSize(), 8 * width);
-  auto &[lastAddress, lastByte] = lastRead[address.base];
+  auto &[lastAddress, lastByte, lastShifted] =
+      lastRead[{address.base, load.getOffset() / type.getCount()}];
   if (lastAddress.base && lastAddress.offset == address.offset &&
       lastAddress.indices == address.indices && lastAddress.strides == address.strides)
     bytes.push_back(lastByte);
@@ -64,10 +65,10 @@ SmallVector<Byte, 4> RamAccess::load(zq::LoadOp load, unsigned width, MovedBits 
   for (unsigned place = address.phase; place < end; ++place)
     moved.push_back({bytes[place / 8].value, place % 8});
   if (goesOn)
-    bytes.front() = lastShifted.at(address.base);
+    bytes.front() = lastShifted;
   Number raw{bytes, {0, maxOfBytes(bytes.size())}};
   bytes = shiftRight(emitter, raw, goesOn ? type.getSize() : address.phase, width);
-  lastShifted[address.base] = bytes.front();
+  lastShifted = bytes.front();
   if (end % 8 == 0)
     return bytes;
   // One mask can also clear what a swap has brought round.

@@ -98,6 +98,8 @@ Known densePowerOfX(const Scope &scope, int64_t k, const Place &place) {
 bool isShort(const Scope &scope, const Values &values, size_t operandSize) {
   // Each term is a copy of the operand's expression, whose length is limited.
   constexpr size_t kMostCopiedNodes = 256;
+  // The calls of three transforms cost as much as so many terms of one coefficient.
+  constexpr unsigned kCallsCost = 128;
   size_t terms = 0;
   unsigned cost = 0;
   for (const int64_t value : values) {
@@ -105,8 +107,9 @@ bool isShort(const Scope &scope, const Values &values, size_t operandSize) {
     terms += size != 0 ? 1 : 0;
     cost += size <= 1 ? size : size <= 255 ? 2 : 4;
   }
-  return terms <= 1 || (terms * operandSize <= kMostCopiedNodes &&
-                        cost <= (scope.isLifted ? 3U : 2U) * (std::bit_width(scope.n) + 2));
+  const unsigned passes = std::bit_width(scope.n) + 2;
+  const unsigned most = scope.isLifted ? 3 * passes : 2 * passes + kCallsCost / scope.n;
+  return terms <= 1 || (terms * operandSize <= kMostCopiedNodes && cost <= most);
 }
 
 bool isTransform(const Term &term) {

@@ -419,7 +419,10 @@ private:
       const int64_t forward = group.preparedFactors + group.sharedHundredths == 0
                                   ? 0
                                   : search.cyclesThrough(own, more, counts) - cycles;
-      return std::min((cycles + group.preparedFactors * forward) * (100 - kLeastSaving) / 100,
+      const int64_t calls = lowering::targetOf(module).estimates().callCycles *
+                            (group.demand.forwards + group.demand.inverses);
+      return calls +
+             std::min((cycles + group.preparedFactors * forward) * (100 - kLeastSaving) / 100,
                       cycles - group.sharedHundredths * forward / 100);
     };
     group.isDirect = direct && *direct < limit(false) && *direct < limit(true);

@@ -164,9 +164,14 @@ private:
       return finish(count, plan.unroll);
     // Here a plan's unrolling says how many blocks are inverted together, on the stack.
     const unsigned batch = plan.unroll == 1 ? 1 : 2 * plan.unroll * plan.unroll;
-    unsigned tile = unitFor(to);
-    while (tile < std::min(batch * block, kLargestInvertedTile) && count % (2 * tile) == 0)
+    const unsigned unit = unitFor(to);
+    unsigned tile = unit;
+    while (tile < std::min(batch * block, kLargestInvertedTile))
       tile *= 2;
+    if (count % tile != 0)
+      tile = std::max(unit, std::min(tile, kLargestInvertedTile / unit * unit));
+    while (tile > unit && count % tile != 0)
+      tile -= unit;
     const Int max = maxOfBytes(bytesOf(q));
     nest.forEachRun(count, tile, [&](unsigned length) {
       for (InvertOp inverse : inverses) {

@@ -72,11 +72,12 @@ void writeTermsOut(Kernel kernel, const Plan &plan, LoopNest &nest) {
   const Cell terms = Source::of(kernel.product().getLhs()).cell;
   const Counts form(n, terms.type().getCount());
   Rows result(kernel, plan, sums);
-  Cell counts = sums.allocate(form.rows * form.length, form.max);
+  const unsigned all = form.rows * form.length;
+  Cell counts = sums.allocate(all, form.max);
   const unsigned size = counts.type().getSize();
 
   nest.create<zq::SweepOp>("count the terms", 0, n);
-  sums.forEachRun(form.rows * form.length, plan.unroll, [&](const ExactSums::Run &run) {
+  sums.forEachRun(all, all <= 2 * plan.unroll ? all : plan.unroll, [&](const ExactSums::Run &run) {
     Value start = nest.constant(form.start);
     for (unsigned lane = 0; lane < run.length; ++lane)
       (run.of(counts) + lane).store(start, counts.range.hi, nest);

@@ -209,6 +209,32 @@ def test_no_slower_than_c_that_branches(n, q, function):
     assert max(timed(n, q, function, constants={"h": taps}).ratios) <= 1
 
 
+LIFTED = {"lift": "auto"}
+
+
+@pytest.mark.one_in(3)
+@pytest.mark.parametrize(
+    ("n", "q", "function", "keys"),
+    [
+        (8, 40961, "(a: signed(6877)) -> norm_max(-a)", {}),
+        (384, 139969, "(a: coeff) -> a + 97181", {"wrap": "trinomial"}),
+        (64, 257, "(a: coeff) -> norm_sum(-100 * a)", {}),
+        (8, 769, "(a: coeff bits(7)[4]) -> power2round(a, 8) as bits(3)", {}),
+        (139, 1000, "(a: small(1)[2]) -> weight(a + each(598))", LIFTED),
+        (128, 7681, "(a: small(2)) -> nonzero(a + each(7270)) as bits(1)", {}),
+        (37, 1000, "(a: sparse(200)) -> a", LIFTED),
+        (16, 769, "(a: sparse(3), b: coeff) -> a + b", {"layout": "packed"}),
+        (47, 256, "(a: coeff) -> automorphism(a, 59)", LIFTED | {"layout": "packed"}),
+        (7, 2, "(a: coeff) -> rotate(a, 6)", LIFTED | {"layout": "packed"}),
+        (6, 17, "(a: small(1), b: small(4)) -> a * b", LIFTED | {"wrap": "trinomial"}),
+        (18, 3457, "(a: ntt) -> inv(a)", {"wrap": "trinomial"}),
+        (200, 1024, "(a: coeff bits(1)[2]) -> sum(a)", LIFTED | {"layout": "packed"}),
+    ],
+)
+def test_no_slower_than_c_that_takes_constant_time(n, q, function, keys):
+    assert timed(n, q, function, **keys).ratios[0] <= 1
+
+
 def test_the_survey_refuses_c_that_is_wrong(monkeypatch):
     monkeypatch.setattr(survey, "plain_programs", lambda *_: ["void plain(void) {}"])
     with pytest.raises(AssertionError, match="plain gives a wrong result"):
@@ -216,10 +242,9 @@ def test_the_survey_refuses_c_that_is_wrong(monkeypatch):
 
 
 @pytest.mark.first(1)
-@pytest.mark.parametrize("count", [12, 96])
+@pytest.mark.parametrize("count", [24, 240])
 def test_the_survey(count):
     """It also holds each result to the reference."""
     ratios = [timing.ratios[0] for timing in survey.timings(0, count, wipe=False)]
     assert statistics.median(ratios) < 0.8
-    assert sum(ratio > 1 for ratio in ratios) <= count // 10
-    assert max(ratios) < 2
+    assert max(ratios) <= 1
