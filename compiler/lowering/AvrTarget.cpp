@@ -185,10 +185,11 @@ public:
     return part;
   }
 
-  [[nodiscard]] std::string settingsOf(func::FuncOp function) const override {
-    Operation *module = function->getParentOp();
+  [[nodiscard]] std::string settingsOf(Operation *op) const override {
+    auto function = dyn_cast<func::FuncOp>(op);
+    Operation *module = function ? op->getParentOp() : op;
     std::string settings = module->hasAttr(avr::kPadLookupsAttr) ? "padded " : "";
-    if (avr::wipes(function))
+    if (function && avr::wipes(function))
       settings += module->hasAttr(avr::kShortWipesAttr) ? "short wipe " : "wipe ";
     return settings;
   }

@@ -93,8 +93,8 @@ public:
   [[nodiscard]] virtual Part defaultPart() const = 0;
   /// Nothing if the module names a part that does not exist.
   [[nodiscard]] virtual std::optional<Part> partOf(mlir::ModuleOp module) const = 0;
-  /// What tells a function's code from that of another with its text, in one compilation.
-  [[nodiscard]] virtual std::string settingsOf(mlir::func::FuncOp function) const = 0;
+  /// What tells the code of a function, or any in a module, from that of another with its text.
+  [[nodiscard]] virtual std::string settingsOf(mlir::Operation *op) const = 0;
 
   /// The exact figures of a lowered function, with all that it calls.
   [[nodiscard]] virtual KernelReport measure(mlir::func::FuncOp function) const = 0;

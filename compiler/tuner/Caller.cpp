@@ -14,12 +14,12 @@ using lowering::Frame;
 /// More than a wipe adds to any stack.
 constexpr unsigned kDeepFrameBytes = 100;
 
-bool hasOtherCallers(func::FuncOp callee, func::FuncOp caller) {
+bool isOwnStep(func::FuncOp callee, func::FuncOp caller) {
   for (auto other : caller->getParentOfType<ModuleOp>().getOps<func::FuncOp>())
     for (auto call : other.getOps<func::CallOp>())
       if (other != caller && call.getCallee() == callee.getName())
-        return true;
-  return false;
+        return false;
+  return callee.isPrivate();
 }
 
 } // namespace
@@ -40,7 +40,7 @@ OwningOpRef<ModuleOp> Caller::standIns(const std::vector<Frame> &frames) {
     func::FuncOp real = callee.function;
     auto empty =
         func::FuncOp::create(builder, real.getLoc(), real.getName(), real.getFunctionType());
-    if (real.isPrivate() && !hasOtherCallers(real, function))
+    if (isOwnStep(real, function))
       empty.setPrivate();
     OpBuilder inside = OpBuilder::atBlockEnd(empty.addEntryBlock());
     func::ReturnOp::create(inside, real.getLoc());
@@ -72,7 +72,39 @@ FailureOr<Caller::Count> Caller::compile(const std::vector<Frame> &frames) {
   return counts[frames] = count;
 }
 
-FailureOr<Cost> Caller::count(const std::vector<Frame> &frames) {
+/// Transforms are too large for that, and so is code that others call too.
+bool Caller::mayInline() const {
+  return llvm::all_of(callees, [&](Callee callee) {
+    std::optional<ntt::Kernel> kernel = ntt::Kernel::match(callee.function);
+    return kernel && !kernel->transform && isOwnStep(callee.function, function);
+  });
+}
+
+FailureOr<Cost> Caller::compileWhole(ArrayRef<const Trial *> trials) {
+  OwningOpRef<ModuleOp> module = moduleLike(function);
+  Cost apart;
+  Pieces shared;
+  for (auto [callee, trial] : llvm::zip(callees, trials)) {
+    lowerCopy(*module, *ntt::Kernel::match(callee.function), trial->plan, trial->depth);
+    apart.cycles += callee.calls * trial->cycles;
+    apart.flash += trial->allFlash() - flashOf(trial->shared);
+    shared.insert(trial->shared.begin(), trial->shared.end());
+  }
+  func::FuncOp copy = function.clone();
+  module->push_back(copy);
+  if (!lowering::lowerForTrial(*module, {}).value_or(false))
+    return function.emitError("its calls could not be lowered");
+  const KernelReport whole = lowering::targetOf(function).measure(copy);
+  return Cost{static_cast<int64_t>(whole.cycles) - apart.cycles,
+              whole.flashBytes - apart.flash - flashOf(shared), whole.stackBytes};
+}
+
+FailureOr<Cost> Caller::count(ArrayRef<const Trial *> trials) {
+  if (mayInline() && !llvm::is_contained(trials, nullptr))
+    return compileWhole(trials);
+  std::vector<Frame> frames;
+  for (const Trial *trial : trials)
+    frames.push_back(trial ? trial->frame : Frame{});
   FailureOr<Count> count = compile(frames);
   if (failed(count))
     return failure();
@@ -98,6 +130,12 @@ LogicalResult Caller::bound() {
       if (shallow->calleeStacks[index] == kind)
         callee.stackAbove = deep->added.ram - deep->calleeStacks[index];
   }
+  if (mayInline())
+    for (Callee &callee : callees) {
+      least.cycles -= callee.calls * kInlineGain.cycles;
+      least.flash -= kInlineGain.flash + callee.calls * kInlineGain.flash / 4;
+      callee.stackAbove -= kInlineGain.ram;
+    }
   return success();
 }
 

@@ -32,6 +32,8 @@ constexpr unsigned kMostStraightMoves = 48;
 constexpr int64_t kMostWipeBytes = 128;
 /// How much cheaper a caller's wipe can be with other frames than with the best for its saves.
 constexpr Cost kWipeSpread{.cycles = 64, .flash = 32};
+/// The most that a caller saves by taking in the code of one call.
+constexpr Cost kInlineGain{.cycles = 150, .flash = 120, .ram = 16};
 
 /// A sweep that is longer than this is not worth its few percent, nor the time to compile it whole.
 constexpr int64_t kMostSweepBytes = 8000;

@@ -6,13 +6,6 @@ namespace {
 /// What a search keeps after each kernel, beside the sets that hold a best selection.
 constexpr size_t kMostPartialSelections = 30000;
 
-int64_t flashOf(const Pieces &shared) {
-  int64_t flash = 0;
-  for (const auto &[name, bytes] : shared)
-    flash += bytes;
-  return flash;
-}
-
 /// A trial for each of the first kernels.
 struct Partial {
   int64_t cycles = 0;

@@ -27,12 +27,12 @@ bool isInner(ntt::Kernel kernel, const ntt::Plan &plan) {
 /// unique, so their addresses will do.
 std::string sweepKey(ntt::Kernel kernel, const ntt::Plan &plan) {
   const ntt::LayerGroup &group = plan.groups.front();
-  std::string key = llvm::formatv("{0} {1} {2} {3} {4} {5} {6} {7} {8} {9}",
-                                  lowering::targetOf(kernel.function).settingsOf(kernel.function),
-                                  kernel.basis().getAsOpaquePointer(), kernel.isInverse(),
-                                  kernel.write.getBuffer().getType().getAsOpaquePointer(),
-                                  plan.strategy, plan.width, group.first, group.layers,
-                                  llvm::to_underlying(group.twiddles), group.unroll);
+  std::string key = llvm::formatv(
+      "{0} {1} {2} {3} {4} {5} {6} {7} {8} {9}",
+      lowering::targetOf(kernel.function).settingsOf(kernel.function->getParentOp()),
+      kernel.basis().getAsOpaquePointer(), kernel.isInverse(),
+      kernel.write.getBuffer().getType().getAsOpaquePointer(), plan.strategy, plan.width,
+      group.first, group.layers, llvm::to_underlying(group.twiddles), group.unroll);
   if (endsOf(kernel, group).second)
     key += llvm::formatv(" {0} {1}", kernel.write.getMax(), kernel.factor);
   return key;
@@ -79,6 +79,24 @@ Trial measure(func::FuncOp function) {
 
 } // namespace
 
+int64_t flashOf(const Pieces &shared) {
+  int64_t flash = 0;
+  for (const auto &[name, bytes] : shared)
+    flash += bytes;
+  return flash;
+}
+
+func::FuncOp lowerCopy(ModuleOp module, ntt::Kernel kernel, const ntt::Plan &plan, Depth depth) {
+  ntt::Kernel copy = copyInto(module, kernel);
+  if (depth == Depth::Sweep)
+    isolate(copy, plan);
+  copy.function->removeAttr(kQuickAttr);
+  if (depth != Depth::Final)
+    copy.function->setAttr(kQuickAttr, UnitAttr::get(module.getContext()));
+  ntt::lowerToZq(copy, plan);
+  return copy.function;
+}
+
 OwningOpRef<ModuleOp> moduleLike(func::FuncOp function) {
   OwningOpRef<ModuleOp> module = ModuleOp::create(function.getLoc());
   (*module)->setAttrs(function->getParentOp()->getAttrDictionary());
@@ -110,29 +128,23 @@ std::optional<Trial> Bench::run(const ntt::Plan &plan, Depth depth) {
 }
 
 std::optional<Trial> Bench::compile(const ntt::Plan &plan, Depth depth) {
-  OwningOpRef<ModuleOp> module = moduleLike(kernel.function);
-  ntt::Kernel copy = copyInto(*module, kernel);
-  if (depth == Depth::Sweep)
-    isolate(copy, plan);
-  copy.function->removeAttr(kQuickAttr);
-  if (depth != Depth::Final)
-    copy.function->setAttr(kQuickAttr, UnitAttr::get(module->getContext()));
   auto count = [&]() -> std::optional<Trial> {
-    ntt::lowerToZq(copy, plan);
+    OwningOpRef<ModuleOp> module = moduleLike(kernel.function);
+    func::FuncOp copy = lowerCopy(*module, kernel, plan, depth);
     FailureOr<bool> fits = lowering::lowerForTrial(
         *module, {.effort = depth == Depth::Sweep ? zq::kSweepEffort : zq::kFinalEffort});
     faulted = failed(fits);
     if (!fits.value_or(false))
       return std::nullopt;
-    Trial trial = measure(copy.function);
+    Trial trial = measure(copy);
     trial.plan = plan;
     trial.depth = depth;
     if (depth != Depth::Sweep)
-      trial.frame = lowering::targetOf(*module).frameOf(copy.function);
+      trial.frame = lowering::targetOf(*module).frameOf(copy);
     return trial;
   };
-  if (shared && depth == Depth::Sweep && isInner(copy, plan))
-    return shared->find(sweepKey(copy, plan), count);
+  if (shared && depth == Depth::Sweep && isInner(kernel, plan))
+    return shared->find(sweepKey(kernel, plan), count);
   return count();
 }
 

@@ -20,6 +20,7 @@ enum class Depth : uint8_t {
 
 /// The flash of each table and subroutine, which kernels may share, by a hash of what it is.
 using Pieces = std::map<uint64_t, int64_t>;
+int64_t flashOf(const Pieces &shared);
 
 /// A plan that compiles, with its exact figures.
 struct Trial {
@@ -98,6 +99,10 @@ struct Benches {
 };
 
 Bench &benchFor(ntt::Kernel kernel, Benches &benches);
+
+/// Adds the kernel to `module`, as the zq ops of this plan.
+mlir::func::FuncOp lowerCopy(mlir::ModuleOp module, ntt::Kernel kernel, const ntt::Plan &plan,
+                             Depth depth);
 
 /// An empty module with the attributes of the one around `function`.
 mlir::OwningOpRef<mlir::ModuleOp> moduleLike(mlir::func::FuncOp function);

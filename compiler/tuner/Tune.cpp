@@ -17,6 +17,8 @@ constexpr Cost kAnyCost{std::numeric_limits<int64_t>::max(), kNoLimit, kNoLimit}
 
 /// The most cycles and flash with which a candidate could be chosen before `best`.
 Cost toBeat(const Cost &best, const Limits &limits, int64_t favouriteCycles) {
+  if (best.ram > limits.ramBudget)
+    return kAnyCost;
   const int64_t flash = limits.optimizeSize ? 0 : std::min(limits.flash, limits.flashBudget);
   const bool isRace = best.flash <= flash && best.cycles >= favouriteCycles;
   return {isRace ? best.cycles : kAnyCost.cycles, std::max(flash, best.flash)};
@@ -164,17 +166,19 @@ std::vector<Tuning> Tuner::hopes(const Plans &plans, const Load &load, Cost most
 /// Replaces the least cost of each caller with the exact one.
 LogicalResult Tuner::countCallers(Tuning &hope, const Runtime &runtime) {
   for (Caller &caller : *callers) {
-    std::vector<lowering::Frame> frames;
+    std::vector<const Trial *> trials;
     for (const Caller::Callee &callee : caller.callees) {
       const size_t index = entryOf(callee.function);
-      frames.push_back(index < entries.size() ? hope.trials[index]->frame : lowering::Frame{});
+      trials.push_back(index < entries.size() ? hope.trials[index] : nullptr);
     }
-    const FailureOr<Cost> own = caller.count(frames);
+    const FailureOr<Cost> own = caller.count(trials);
     if (failed(own))
       return failure();
     hope.cost.cycles +=
         lookUp(runtime.runs, caller.function, 1) * (own->cycles - caller.least.cycles);
     hope.cost.flash += own->flash - caller.least.flash;
+    hope.cost.ram =
+        std::max(hope.cost.ram, lookUp(runtime.stackAbove, caller.function, 0) + own->ram);
   }
   return success();
 }

@@ -110,19 +110,29 @@ def test_a_refusal_is_true_and_size_takes_the_least_flash(seed, resource):
     assert all(small.flash <= each.flash for each in ladder(seed, resource)[1].values())
 
 
+def inlined(body):
+    return SMALL | {"n": 32, "layout": "packed", "functions": {"f": body}, "exports": ["f"]}
+
+
 @pytest.mark.parametrize(
-    ("seed", "resource"),
-    [(2, "stack"), *itertools.product([9, 14, 15, *range(24, 30)], ["flash", "stack"])],
+    ("spec", "resource"),
+    [
+        (draw(2), "stack"),
+        (inlined("(a: coeff, b: coeff) -> rotate(a, 3) + b"), "flash"),
+        (inlined("(a: coeff[3], b: coeff[3]) -> a + b"), "flash"),
+        *itertools.product(map(draw, [9, 14, 15, *range(24, 30)]), ["flash", "stack"]),
+    ],
 )
-@pytest.mark.first(1)
-def test_one_byte_less_is_never_faster(seed, resource):
+@pytest.mark.first(3)
+def test_one_byte_less_is_never_faster(spec, resource):
     """Neighbouring libraries differ by less than a caller's wipe and saved registers do."""
-    spec, key = draw(seed), f"budget.{resource}"
+    key = f"budget.{resource}"
     lowest, steps = least(spec, key), [figures(spec)]
     while len(steps) < 10 and getattr(steps[-1], resource) > lowest:
         steps.append(figures(spec, {key: getattr(steps[-1], resource) - 1}))
     counts = [each.cycles for each in steps]
     assert counts == sorted(counts)
+    assert lowest <= getattr(steps[-1], resource)
 
 
 @pytest.mark.parametrize(
