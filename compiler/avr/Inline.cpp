@@ -86,7 +86,7 @@ void copyBody(OpBuilder &builder, Calls &calls, unsigned turn, Value index, IRMa
   for (auto [argument, address] : llvm::zip(calls.callee.getArguments(), calls.addresses))
     mapping.map(argument, address.base);
   for (Operation &op : calls.callee.front().without_terminator())
-    if (!isa<FrameOp>(op) && !(isa<SweepOp>(op) && calls.count > 1))
+    if (!isa<FrameOp>(op) && (!isa<SweepOp>(op) || calls.count <= 1))
       builder.clone(op, mapping);
   calls.callee.walk([&](Access original) {
     auto argument = dyn_cast<BlockArgument>(original->getOperand(isa<WriteOp>(original) ? 1 : 0));
