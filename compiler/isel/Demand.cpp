@@ -23,8 +23,10 @@ std::optional<Masking> Masking::of(Operation *op, const RangeMap &ranges) {
     if (auto negative = bit.getDefiningOp<zq::SubOp>();
         negative && bit.hasOneUse() && ranges.at(negative.getLhs()) == Interval::of(0))
       return Masking{number, negative.getRhs()};
-    // A doubling is one shift.
-    if (ranges.at(number).isPoint() && ranges.at(number).lo > 2)
+    // A doubling is one shift. In a transform, the product is faster as a part of its sum.
+    if (ranges.at(number).isPoint() && ranges.at(number).lo > 2 &&
+        llvm::none_of(op->getParentOfType<func::FuncOp>().getOps<zq::SweepOp>(),
+                      [](zq::SweepOp sweep) { return sweep.getButterflies() != 0; }))
       return Masking{number, bit};
   }
   return std::nullopt;
