@@ -21,7 +21,7 @@ from survey.jobs import draw_job
 from survey.plain_c import plain_programs
 
 TITLE = "Beside plain C"
-SEED, COUNT = 200, 256
+SEED, COUNT = 201, 256
 _SHOWN = 12
 _KINDS = ("with masks", "with branches")
 
