@@ -57,8 +57,8 @@ def test_only_the_lowering_knows_the_target():
     front = "target", "spec", "language", "ntt", "zq", "analysis", "strategies", "tuner", "lift"
     sources = [source for name in front for source in (ROOT / "compiler" / name).iterdir()]
     for source in *sources, *ROOT.glob("compiler/pipeline/[CK]*.[ch]*"):
-        known = re.search(r"\bavr(::|/)|\bisel\b|Device\b|lpm\b|atmega", source.read_text())
-        assert not known, source
+        text = source.read_text().replace('"avr"', "")  # The name of a target, and of a stage.
+        assert not re.search(r"\bavr\b|\bisel\b|Device\b|lpm\b|atmega", text), source
 
 
 def test_the_proofs_use_nothing_of_what_they_check():
