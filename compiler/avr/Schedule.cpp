@@ -88,7 +88,8 @@ void reverseBytes(Block &block) {
     for (; next && next->getName() == op->getName(); next = next->getNextNode()) {
       auto access = cast<Access>(next);
       const int64_t gap = access.getOffset() - run.back().getOffset();
-      if (!inSameStream(access, run.back()) || (gap <= kMaxDisplacement && !(descends && gap == 1)))
+      const bool goesOn = gap > kMaxDisplacement || (descends && gap == 1);
+      if (!inSameStream(access, run.back()) || !goesOn)
         break;
       run.push_back(access);
     }

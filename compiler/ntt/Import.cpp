@@ -55,15 +55,16 @@ std::optional<Function> asCopyOfTerms(const Spec &spec, Function maker) {
 
 class Importer {
 public:
-  Importer(MLIRContext *context, const Spec &spec, ArrayRef<StringRef> denseMakers)
-      : spec(spec), builder(context), module(ModuleOp::create(locate(spec.placeOf("q")))) {
+  Importer(MLIRContext *context, const Spec &spec, const ImportOptions &options)
+      : spec(spec), options(options), builder(context),
+        module(ModuleOp::create(locate(spec.placeOf("q")))) {
     (*module)->setAttr(kPrefixAttr, builder.getStringAttr(spec.name));
     (*module)->setAttr(kTemporaryAttr, TypeAttr::get(bufferType({}, spec.n)));
     if (spec.lift)
       (*module)->setAttr(kLiftAttr, builder.getDenseI64ArrayAttr(*spec.lift));
     for (const Function &function : spec.functions)
       if (std::optional<Function> copy = asCopyOfTerms(spec, function);
-          copy && !llvm::is_contained(denseMakers, function.name))
+          copy && !llvm::is_contained(options.denseMakers, function.name))
         copies.emplace(function.name, std::move(*copy));
   }
 
@@ -289,7 +290,7 @@ private:
     case Kind::Invert:
       return InvertOp::create(builder, location, in[0]);
     case Kind::Substitute:
-      return SubstituteOp::create(builder, location, in[0], parameter, node.shift);
+      return substitute(node, in[0], location);
     case Kind::Array:
       break;
     case Kind::Low:
@@ -330,7 +331,20 @@ private:
     llvm_unreachable("an array is only a whole body");
   }
 
+  Value substitute(const Expression &node, Value operand, Location location) {
+    const RingAttr ring = cast<PolyType>(operand.getType()).getRing();
+    const bool reverses = node.parameter == rootOrderFor(ring.getWrap(), ring.getN()) - 1 &&
+                          spec.scope().hasSmallerRings;
+    const bool converts = options.keepsTransforms && node.domain == Domain::Ntt && !reverses;
+    if (converts)
+      operand = InverseOp::create(builder, location, polyType(Domain::Coeff), operand);
+    Value moved = SubstituteOp::create(builder, location, operand,
+                                       static_cast<unsigned>(node.parameter), node.shift);
+    return converts ? ForwardOp::create(builder, location, polyType(Domain::Ntt), moved) : moved;
+  }
+
   const Spec &spec;
+  const ImportOptions &options;
   OpBuilder builder;
   RingAttr ring;
   TransformAttr transform;
@@ -346,9 +360,8 @@ private:
 } // namespace
 
 OwningOpRef<ModuleOp> importSpec(MLIRContext *context, const Spec &spec,
-                                 ArrayRef<Function> schemeFunctions,
-                                 ArrayRef<StringRef> denseMakers) {
-  Importer importer(context, spec, denseMakers);
+                                 ArrayRef<Function> schemeFunctions, const ImportOptions &options) {
+  Importer importer(context, spec, options);
   importer.addStandardKernels();
   for (ArrayRef<Function> functions : {ArrayRef(spec.functions), schemeFunctions})
     for (const Function &function : functions)

@@ -2,7 +2,6 @@
 
 #include "compiler/lift/Lift.h"
 #include "compiler/lowering/Target.h"
-#include "compiler/ntt/Import.h"
 #include "compiler/pipeline/CompilerFault.h"
 #include "compiler/pipeline/Passes.h"
 #include "dialects/Attributes.h"
@@ -102,9 +101,8 @@ void Compilation::setGoal(ModuleOp module, bool isSmall) {
 }
 
 OwningOpRef<ModuleOp> Compilation::import(const KernelRequest &request,
-                                          ArrayRef<StringRef> denseMakers) {
-  OwningOpRef<ModuleOp> module =
-      ntt::importSpec(&context, spec, request.schemeFunctions, denseMakers);
+                                          const ntt::ImportOptions &options) {
+  OwningOpRef<ModuleOp> module = ntt::importSpec(&context, spec, request.schemeFunctions, options);
   SmallVector<Attribute> wiping;
   for (auto function : llvm::make_early_inc_range(module->getOps<func::FuncOp>())) {
     const std::string name = bareName(function);
@@ -126,9 +124,9 @@ OwningOpRef<ModuleOp> Compilation::lift(const KernelRequest &request, const Meth
   const bool keepsTransforms = method.keepsTransforms && (!spec.lift || spec.lift->empty());
   OwningOpRef<ModuleOp> &known = lifted[{request.wanted, method.isSmall, keepsTransforms}];
   if (!known) {
-    known = import(request);
+    known = import(request, {{}, keepsTransforms});
     if (const auto dense = lift::denseMakers(*known); !dense.empty())
-      known = import(request, dense);
+      known = import(request, {dense, keepsTransforms});
     setGoal(*known, method.isSmall);
     attempt(*known, [&] { return verify(*known); });
     runPasses(*known, [&](OpPassManager &passes) { addLifting(passes, keepsTransforms); });

@@ -1,6 +1,7 @@
 // Runs the passes over a spec. Kernels.cpp decides which runs are needed.
 #pragma once
 
+#include "compiler/ntt/Import.h"
 #include "compiler/pipeline/Kernels.h"
 #include "compiler/pipeline/Pipelines.h"
 
@@ -10,7 +11,8 @@ namespace nttc {
 struct Method {
   /// Whether primes and the shapes of products are chosen for size, and not for speed.
   bool isSmall = false;
-  /// Whether products keep to transforms, and to the ring's own if it has one, which others share.
+  /// Whether products and automorphisms keep to transforms, and to the ring's own if it has one,
+  /// which others share.
   bool keepsTransforms = false;
   Cut cut;
   /// Whether wipes are unrolled and look-up tables padded, which saves a few cycles.
@@ -88,7 +90,7 @@ private:
   template <typename Answer>
   std::optional<Answer> ask(size_t variant, Draft &draft, auto question, auto... arguments);
   mlir::OwningOpRef<mlir::ModuleOp> import(const KernelRequest &request,
-                                           llvm::ArrayRef<llvm::StringRef> denseMakers = {});
+                                           const ntt::ImportOptions &options);
   mlir::OwningOpRef<mlir::ModuleOp> lift(const KernelRequest &request, const Method &method);
   void setGoal(mlir::ModuleOp module, bool isSmall);
   bool runPasses(mlir::ModuleOp module, llvm::function_ref<void(mlir::OpPassManager &)> add);

@@ -13,7 +13,7 @@ struct Kernels {
   size_t variant = 0;
   /// The module after each stage: "ntt", "zq" and "avr".
   std::map<std::string, std::string> stages;
-  /// The avr dialect as instruction selection left it, which the linked image is proven against.
+  /// The module as instruction selection left it, which the linked image is proven against.
   std::string selected;
   /// The body of NAME.S: functions and tables, each in its own section.
   std::string assembly;

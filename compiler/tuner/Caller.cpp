@@ -14,6 +14,9 @@ using lowering::Frame;
 /// More than a wipe adds to any stack.
 constexpr unsigned kDeepFrameBytes = 100;
 
+/// Any combination that fits the registers is chosen before this.
+constexpr Cost kOutOfRegisters{kNoLimit / 128, kNoLimit / 128, kNoLimit / 128};
+
 bool isOwnStep(func::FuncOp callee, func::FuncOp caller) {
   for (auto other : caller->getParentOfType<ModuleOp>().getOps<func::FuncOp>())
     for (auto call : other.getOps<func::CallOp>())
@@ -92,8 +95,11 @@ FailureOr<Cost> Caller::compileWhole(ArrayRef<const Trial *> trials) {
   }
   func::FuncOp copy = function.clone();
   module->push_back(copy);
-  if (!lowering::lowerForTrial(*module, {}).value_or(false))
-    return function.emitError("its calls could not be lowered");
+  const FailureOr<bool> fits = lowering::lowerForTrial(*module, {});
+  if (failed(fits))
+    return failure();
+  if (!*fits)
+    return kOutOfRegisters;
   const KernelReport whole = lowering::targetOf(function).measure(copy);
   return Cost{static_cast<int64_t>(whole.cycles) - apart.cycles,
               whole.flashBytes - apart.flash - flashOf(shared), whole.stackBytes};

@@ -80,3 +80,9 @@ def test_an_automorphism_is_loops():
 def test_an_automorphism_permutes_a_whole_transform(keys):
     library = checked({"f": "(a: ntt) -> automorphism(a, 5)"}, q=18433, wipe=False, **keys)
     assert library.kernels["f"].cycles < 14 * keys["n"]
+
+
+def test_for_size_an_automorphism_goes_through_coefficients():
+    """The permutation takes code for each of the 256 values."""
+    library = checked({"f": "(a: ntt) -> automorphism(a, 5)"}, n=256, q=7681, optimize="size")
+    assert library.kernel_flash_bytes < 2000
