@@ -27,6 +27,7 @@ struct State {
 
   // Those of the function at hand.
   Value zero;
+  Value zeroForLoads;
   /// Where its windows are, by the bits of their words.
   std::map<unsigned, Value> work;
   /// For each window that is added to, the words from the nearest that it can reach.
@@ -136,8 +137,11 @@ struct IntegerPattern : OpConversionPattern<Op> {
     Limbs limbs =
         range.isPoint() ? Number::constant(range.lo, site.width()).limbs : compute(op, site);
     // Where data first becomes one of two values, a compiler could choose between them.
-    if (range.hi - range.lo == 1 && isa<zq::LoadOp, zq::ShrOp, zq::AndOp>(op))
+    if (range.hi - range.lo == 1 && isa<zq::ShrOp, zq::AndOp>(op))
       limbs[0] = site.arithmetic().hide(limbs[0]);
+    // It also follows a value through memory, where a second exclusive or would cancel the first.
+    if (range.hi - range.lo == 1 && isa<zq::LoadOp>(op))
+      limbs[0] = limbs[0] | Term(state.zeroForLoads).as(limbs[0].bits());
     auto values = llvm::map_to_vector(limbs, [&](const Term &limb) { return site.define(limb); });
     rewriter.replaceOpWithMultiple(op, {values});
     return success();
@@ -315,6 +319,7 @@ void lower(func::FuncOp op, Site &site) {
   for (auto [given, argument] : llvm::zip(body->getArguments(), op.getArguments()))
     arguments.push_back(site.cast(given, plainTypeOf(argument)));
   state.zero = site.hiddenZero();
+  state.zeroForLoads = site.hiddenZero();
   std::map<unsigned, int64_t> rooms;
   op.walk([&](zq::WindowOp window) {
     const WindowShape shape = shapeOf(window, state.facts);

@@ -51,7 +51,7 @@ CASES = {
     "packed": (ring(32, 65537, layout="packed", order="natural"), "<< 15u"),
     "planar": (ring(16, 3329, layout="planar", layers=2, output="lazy"), "[16u]"),
     "bytes": (ring(16, 8380417, {"f": "(a: coeff, b: coeff) -> a * b"}, layout="bytes"), "<< 16u"),
-    "one bit": (ring(16, 3329, {"f": "(m: coeff bits(1)) -> decompress(m, 1)"}), " ^ v"),
+    "one bit": (ring(16, 3329, {"f": "(m: coeff bits(1)) -> decompress(m, 1)"}), " | v"),
     "Toeplitz": (
         ring(83, 2048, {"f": "(a: coeff, b: small(1)) -> a * b"}, lift="auto"),
         "toeplitz",
@@ -89,6 +89,15 @@ def test_the_avrs_bytes_without_a_warning_or_a_leak(name, tmp_path):
 )
 def test_no_compiler_makes_a_branch_of_a_mask(name, level):
     assert nttc.check(portable(CASES[name][0]), trials=1, flags=[level]).failures == []
+
+
+@pytest.mark.first(1)
+@pytest.mark.parametrize("level", ["-O3", "-O2", "-Os"])
+@pytest.mark.parametrize(("n", "wrap"), [(4, "trinomial"), (6, "cyclic"), (11, "negacyclic")])
+def test_nor_of_a_bit_that_was_on_the_stack(n, wrap, level):
+    functions = {"f": "(a: coeff, b: coeff) -> a * b"}
+    spec = ring(n, 2, functions, wrap=wrap, lift="auto", layout="packed")
+    assert nttc.check(portable(spec), trials=1, flags=[level]).failures == []
 
 
 @pytest.mark.first(2)

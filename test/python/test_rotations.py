@@ -76,9 +76,9 @@ def test_an_automorphism_is_loops():
 
 
 @pytest.mark.first(1)
-@pytest.mark.parametrize("keys", [{"n": 64}, {"n": 72, "wrap": "trinomial"}, {"n": 512}])
+@pytest.mark.parametrize("keys", [{"n": 64}, {"n": 72, "q": 3457, "wrap": "trinomial"}, {"n": 512}])
 def test_an_automorphism_permutes_a_whole_transform(keys):
-    library = checked({"f": "(a: ntt) -> automorphism(a, 5)"}, q=18433, wipe=False, **keys)
+    library = checked({"f": "(a: ntt) -> automorphism(a, 5)"}, wipe=False, **{"q": 18433} | keys)
     assert library.kernels["f"].cycles < 14 * keys["n"]
 
 
