@@ -12,7 +12,7 @@ constexpr uint64_t kCallBytes = 64;
 /// Without optimisation, each local has a place of at most this size.
 constexpr uint64_t kLocalBytes = 8;
 /// With it, so many turns of a loop may run side by side, and spill all their locals.
-constexpr uint64_t kTurnsAtOnce = 16;
+constexpr uint64_t kTurnsAtOnce = 32;
 /// The margin and the frames of a wipe, and the padding that aligns vectors.
 constexpr uint64_t kSpareBytes = 1024;
 
