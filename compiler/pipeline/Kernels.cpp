@@ -161,7 +161,7 @@ private:
   std::optional<Outcome> bestWithin(const Limits &limits) {
     if (favourite && meetsAll(favourite->cost, limits))
       return favourite;
-    // The code that wipes a caller's stack is known only to a few bytes before it is built.
+    // Trials compile each kernel alone, so the whole library may still be a few bytes larger.
     for (Limits asked = limits;;) {
       std::optional<Candidate> candidate = choose(asked);
       if (!candidate)
@@ -218,7 +218,7 @@ Limits defaultLimits(const Spec &spec, const KernelRequest &request) {
   return {.optimizeSize = spec.optimizeSize,
           .flashBudget = spec.part.flashBytes,
           .flash = request.defaultFlash.value_or(spec.part.flashBytes / 2),
-          .ram = request.defaultStack ? *request.defaultStack : stack};
+          .ram = stack};
 }
 
 /// The long searches only move reductions and registers.

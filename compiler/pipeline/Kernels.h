@@ -39,9 +39,8 @@ struct KernelRequest {
   /// Its cycles outside kernels, and how often it calls each kernel, if not once.
   uint64_t runtimeCycles = 0;
   std::map<std::string, unsigned> runs;
-  /// The limits without a budget, if not the usual ones. Only those of the first variant count.
+  /// The limit without a budget, if not the usual one. Only that of the first variant counts.
   std::optional<unsigned> defaultFlash;
-  std::optional<unsigned> defaultStack;
 };
 
 /// Chooses one of the `variants`, its methods and its plans, by the rule of `tuner::choose`. The

@@ -24,6 +24,18 @@ Shape shapeOf(const Trial &trial) {
   return llvm::map_to_vector<8>(trial.plan.groups, std::mem_fn(&LayerGroup::layers));
 }
 
+/// Those that no other beats in both cycles and flash, smallest first.
+std::vector<Trial> paretoFront(std::vector<Trial> trials) {
+  llvm::stable_sort(trials, [](const Trial &a, const Trial &b) {
+    return std::pair(a.flash, a.cycles) < std::pair(b.flash, b.cycles);
+  });
+  std::vector<Trial> front;
+  for (Trial &trial : trials)
+    if (front.empty() || trial.cycles < front.back().cycles)
+      front.push_back(std::move(trial));
+  return front;
+}
+
 /// The Pareto front, and that of each grouping which comes near to the fastest.
 std::vector<Trial> promising(const std::vector<Trial> &estimates) {
   std::vector<Trial> kept = paretoFront(estimates);

@@ -86,13 +86,17 @@ int64_t flashOf(const Pieces &shared) {
   return flash;
 }
 
+void setDepth(func::FuncOp function, Depth depth) {
+  function->removeAttr(kQuickAttr);
+  if (depth != Depth::Final)
+    function->setAttr(kQuickAttr, UnitAttr::get(function.getContext()));
+}
+
 func::FuncOp lowerCopy(ModuleOp module, ntt::Kernel kernel, const ntt::Plan &plan, Depth depth) {
   ntt::Kernel copy = copyInto(module, kernel);
   if (depth == Depth::Sweep)
     isolate(copy, plan);
-  copy.function->removeAttr(kQuickAttr);
-  if (depth != Depth::Final)
-    copy.function->setAttr(kQuickAttr, UnitAttr::get(module.getContext()));
+  setDepth(copy.function, depth);
   ntt::lowerToZq(copy, plan);
   return copy.function;
 }

@@ -38,19 +38,6 @@ struct Trial {
   [[nodiscard]] Cost cost() const { return {cycles, allFlash(), stack}; }
 };
 
-/// The points that no other beats in both cycles and flash, smallest first.
-template <typename Point>
-std::vector<Point> paretoFront(std::vector<Point> points) {
-  llvm::stable_sort(points, [](const Point &a, const Point &b) {
-    return std::pair(a.flash, a.cycles) < std::pair(b.flash, b.cycles);
-  });
-  std::vector<Point> front;
-  for (Point &point : points)
-    if (front.empty() || point.cycles < front.back().cycles)
-      front.push_back(std::move(point));
-  return front;
-}
-
 /// The sweeps that do not read a transform's input. They are the same in all transforms of one
 /// basis.
 class SharedSweeps {
@@ -99,6 +86,9 @@ struct Benches {
 };
 
 Bench &benchFor(ntt::Kernel kernel, Benches &benches);
+
+/// Tells the steps that lower it how long to search.
+void setDepth(mlir::func::FuncOp function, Depth depth);
 
 /// Adds the kernel to `module`, as the zq ops of this plan.
 mlir::func::FuncOp lowerCopy(mlir::ModuleOp module, ntt::Kernel kernel, const ntt::Plan &plan,

@@ -41,9 +41,7 @@ std::vector<Trial> quickFavourite(Bench &bench, const Aim &aim) {
 
 void setPlan(ntt::Kernel kernel, const ntt::Plan &plan, Depth depth) {
   ntt::setPlan(kernel, plan);
-  kernel.function->removeAttr(kQuickAttr);
-  if (depth == Depth::Quick)
-    kernel.function->setAttr(kQuickAttr, UnitAttr::get(kernel.function.getContext()));
+  setDepth(kernel.function, depth);
 }
 
 } // namespace
